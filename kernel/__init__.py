@@ -1,0 +1,1 @@
+"""A CPU solver for the Abstraction and Reasoning Corpus."""

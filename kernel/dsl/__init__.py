@@ -1,0 +1,1 @@
+"""The language: its values, primitives, programs and grammar."""

@@ -1,0 +1,1 @@
+"""Grammatical evolution and its random baseline."""

@@ -1,0 +1,25 @@
+"""What a search may do and spend."""
+
+from dataclasses import dataclass
+
+from kernel.evolution.settings import EvolutionSettings
+
+METHODS = ("full", "ge", "random")
+PARTS = ("enumeration", "canvases", "rounds", "ties", "tables", "selection", "views", "flips", "objects", "evolution")
+"""The parts of the full method that can be switched off."""
+
+DEFAULT_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The first budget reached ends the search; with neither, it gets `DEFAULT_SECONDS`."""
+
+    method: str = "full"
+    seconds: float | None = None
+    """CPU seconds."""
+    evaluations: int | None = None
+    """Units of work. With this budget alone a search repeats exactly."""
+    seed: int = 0
+    without: tuple[str, ...] = ()
+    evolution: EvolutionSettings = EvolutionSettings()
