@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from kernel.grid import Grid
 
+MAX_PAIRS = 32
+MAX_TESTS = 16
+
 
 class Pair(NamedTuple):
     input: Grid

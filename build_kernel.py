@@ -1,0 +1,150 @@
+"""Bundle the solver as one script for Kaggle, with the metadata that `kaggle kernels push` needs."""
+
+import json
+import os
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from kernel.cli import Parser, add_search_options
+from kernel.errors import UserError, warn
+from kernel.files.competitions import COMPETITIONS, LAYOUTS
+from kernel.files.disk import replace_file
+from kernel.pipeline.digest import digest, package_sources
+
+MAX_SCRIPT_BYTES = 1_000_000
+NO_USER = "your-kaggle-name"
+
+TEMPLATE = '''\
+"""arc-evolve, a CPU solver for the Abstraction and Reasoning Corpus, as one script. Made by build_kernel.py.
+
+With no arguments, or in a notebook, it solves the competition's test tasks into the working directory.
+With arguments it is `arc-evolve solve`. The package's source follows, file by file; the code that runs it is last.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+COMPETITION = {competition}
+OPTIONS = {options}
+DIGEST = {digest}
+
+SOURCES = {{}}
+
+{sources}
+
+def unpack() -> None:
+    """Make the package importable. It needs real files, outside the output folder, for numba to cache its code."""
+    private = Path(tempfile.gettempdir()) / f"arc-evolve-{{os.getuid()}}"
+    private.mkdir(mode=0o700, exist_ok=True)
+    if private.lstat().st_uid != os.getuid():
+        private = Path(tempfile.mkdtemp())
+    for name, text in SOURCES.items():
+        path = private / DIGEST / name
+        if not path.exists() or path.read_bytes() != text.encode():  # numba's cache goes by a file's time.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(f".{{os.getpid()}}")
+            draft.write_bytes(text.encode())
+            draft.replace(path)
+    os.environ.setdefault("ARC_EVOLVE_CACHE", str(private / "cache"))
+    sys.path.insert(0, str(private / DIGEST))
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        unpack()
+    except OSError as error:
+        print(f"arc-evolve: cannot unpack to a temporary folder; set TMPDIR to another: {{error}}", file=sys.stderr)
+        return 2
+    from kernel import cli, kaggle
+
+    return cli.main(["solve", *arguments]) if arguments else kaggle.main(COMPETITION, OPTIONS)
+
+
+if __name__ == "__main__":
+    # A notebook cell has no __file__, and its sys.argv belongs to the notebook.
+    if status := main(sys.argv[1:] if "__file__" in globals() else []):
+        sys.exit(status)
+'''
+
+
+def literal(source: str) -> str:
+    """A string literal in ASCII that keeps the source's lines, so that it stays readable."""
+    escaped = source.replace("\\", "\\\\").replace("'''", "\\'\\'\\'").encode("ascii", "backslashreplace").decode()
+    return f"'''\\\n{escaped}\\\n'''" if escaped.endswith("'") else f"'''\\\n{escaped}'''"
+
+
+def script_text(competition: str, options: Sequence[str]) -> str:
+    sources = package_sources()
+    return TEMPLATE.format(
+        competition=json.dumps(competition),
+        options=json.dumps(list(options)),
+        digest=json.dumps(digest(sources)),
+        sources="\n".join(f"SOURCES[{name!a}] = {literal(text)}\n" for name, text in sources.items()),
+    )
+
+
+def metadata(competition: str, user: str, title: str) -> dict[str, object]:
+    slug = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
+    if not re.fullmatch(r"[A-Za-z0-9 -]{5,50}", title) or len(slug) < 5:
+        raise UserError("--title must have 5 to 50 characters: letters, digits, spaces and hyphens")
+    if not re.fullmatch(r"[A-Za-z0-9_.-]+", user):
+        raise UserError(f"--user {user!r} is not a Kaggle user name, as it appears in the address of your profile")
+    return {
+        "id": f"{user}/{slug}",
+        "title": title,
+        "code_file": "script.py",
+        "language": "python",
+        "kernel_type": "script",
+        "is_private": True,
+        "enable_gpu": False,
+        "enable_internet": False,
+        "competition_sources": [competition],
+        "dataset_sources": [],
+        "kernel_sources": [],
+    }
+
+
+def search_options(arguments: Namespace) -> list[str]:
+    """The search options that differ from their defaults, as `solve` takes them."""
+    parser = ArgumentParser()
+    add_search_options(parser)
+    options = []
+    for name, default in vars(parser.parse_args([])).items():
+        if (value := getattr(arguments, name)) != default:
+            for each in value if isinstance(value, list) else [value]:
+                options += [f"--{name.replace('_', '-')}", f"{each:f}" if isinstance(each, float) else str(each)]
+    return options
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="build_kernel.py", description=__doc__)
+    add = parser.add_argument
+    add("--competition", choices=COMPETITIONS, default=LAYOUTS["2020"], help="default: %(default)s")
+    add("--user", default=os.environ.get("KAGGLE_USERNAME") or NO_USER, help="default: $KAGGLE_USERNAME")
+    add("--title", default="arc-evolve", help="the kernel's title on Kaggle (default: %(default)s)")
+    add("--out", type=Path, default=Path("submission"), metavar="DIR", help="default: %(default)s")
+    add_search_options(parser)
+    arguments = parser.parse_args(argv)
+    try:
+        about = metadata(arguments.competition, arguments.user, arguments.title)
+        script = script_text(arguments.competition, search_options(arguments))
+        if len(script) >= MAX_SCRIPT_BYTES:
+            raise UserError(f"the script has {len(script):,} bytes, over Kaggle's limit of {MAX_SCRIPT_BYTES:,}")
+        replace_file(arguments.out / "script.py", script)
+        replace_file(arguments.out / "kernel-metadata.json", json.dumps(about, indent=2) + "\n")
+    except UserError as error:
+        warn(f"build_kernel.py: {error}")
+        return 2
+    print(f"Wrote script.py ({len(script) // 1000} kB) and kernel-metadata.json to {arguments.out}")
+    if arguments.user == NO_USER:
+        warn("Build it with --user and your Kaggle name before you push it.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,149 @@
+"""The command line: arguments only. Each command's module is imported when it runs, which keeps `--help` quick."""
+
+import importlib
+import math
+import os
+import re
+import signal
+import sys
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from kernel.errors import UserError, warn
+from kernel.files.builtin import BUILT_IN
+from kernel.files.competitions import LAYOUTS, LOCAL_INPUT
+from kernel.solver.settings import DEFAULT_SECONDS, METHODS, PARTS, Settings
+
+_SOURCE = f"a task file, a folder of them, a *_challenges.json, a competition's folder, or {', '.join(BUILT_IN)}"
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_NUMBER = r"[0-9]*\.?[0-9]+"
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        warn(f"{self.prog}: {message} (see --help)")
+        self.exit(2)
+
+
+def duration(text: str) -> float:
+    """Seconds, from text such as 9h, 30m, 1h30m, 20s or 20."""
+    match = re.fullmatch(f"(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s?)?", text.strip().lower())
+    parts = zip(match.groups(), _UNITS.values(), strict=True) if match else ()
+    seconds = sum(float(number) * unit for number, unit in parts if number)
+    if not 0 < seconds < math.inf:
+        raise ArgumentTypeError(f"{text!r} is not a time above zero, such as 9h, 30m or 20s")
+    return seconds
+
+
+def whole_number(least: int, most: int = 2**53) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[0-9][0-9_]{0,24}", text) or not least <= int(text) <= most:
+            limits = f"from {least} to {most}" if most < 2**53 else f"of {least} or more"
+            raise ArgumentTypeError(f"{text!r} is not a whole number {limits}")
+        return int(text)
+
+    parse.__name__ = "whole number"
+    return parse
+
+
+def add_search_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "search", f"The first budget reached wins. With none, a task gets {DEFAULT_SECONDS:g} s."
+    )
+    add = group.add_argument
+    add("--method", choices=METHODS, default=Settings.method, help="default: %(default)s")
+    add("--seconds-per-task", type=duration, metavar="S", help="CPU time for each task")
+    add("--evaluations", type=whole_number(1), metavar="N", help="units of work for each task; repeats exactly")
+    add("--time-limit", type=duration, metavar="TIME", help="wall time for the whole run, such as 9h, 30m or 20s")
+    add("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
+    add("--seed", type=whole_number(0, 2**32 - 1), default=Settings.seed, metavar="N", help="default: %(default)s")
+    add(
+        "--without",
+        choices=PARTS,
+        action="append",
+        default=[],
+        metavar="PART",
+        help=f"switch off a part of the full method; may be repeated: {', '.join(PARTS)}",
+    )
+
+
+def _add_selection_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("choice of tasks").add_argument
+    add("--task", action="append", default=[], metavar="ID", help="only this task; may be repeated")
+    add("--every", type=whole_number(1), default=1, metavar="N", help="only every Nth task, in id order")
+    add("--offset", type=whole_number(0), default=0, metavar="K", help="skip the first K tasks, in id order")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="arc-evolve", description="A CPU solver for the Abstraction and Reasoning Corpus.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, reads_tasks: bool = True) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if reads_tasks:
+            _add_selection_options(subparser)
+        return subparser
+
+    solve = command("solve", "solve tasks and write the submission")
+    solve.add_argument("source", nargs="?", metavar="SOURCE", help=f"{_SOURCE} (default: what is in input/)")
+    solve.add_argument("--out", type=Path, default=Path("submission"), metavar="DIR", help="default: %(default)s")
+    solve.add_argument("--scheduler", metavar="ADDRESS", help="run the searches on this Dask cluster")
+    add_search_options(solve)
+
+    score = command("score", "score a submission")
+    score.add_argument("submission", type=Path, metavar="SUBMISSION", help="a CSV or JSON file")
+    score.add_argument("source", metavar="SOURCE", help=_SOURCE)
+
+    compare = command("compare", "count what submission B gains and loses against submission A")
+    compare.add_argument("a", type=Path, metavar="A", help="a CSV or JSON file")
+    compare.add_argument("b", type=Path, metavar="B", help="a CSV or JSON file")
+    compare.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    compare.add_argument("--guesses", type=int, choices=(1, 2, 3), default=3, help="default: %(default)s")
+    compare.add_argument("--ids", action="store_true", help="list the test outputs gained and lost")
+
+    benchmark = command("benchmark", "measure the score, CPU time and memory of a fresh run")
+    benchmark.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    benchmark.add_argument("--out", type=Path, metavar="DIR", help="keep the submission and the results here")
+    benchmark.add_argument("--disguise", action="store_true", help="transpose each task and shuffle its colours")
+    add_search_options(benchmark)
+
+    data = command("data", "write a built-in set in one of Kaggle's layouts")
+    data.add_argument(
+        "source",
+        nargs="?",
+        choices=BUILT_IN,
+        default="arc1-eval",
+        metavar="SET",
+        help="%(choices)s (default: %(default)s)",
+    )
+    data.add_argument("--layout", choices=LAYOUTS, default="2020", help="a file a task (2020, the default) or a set")
+    data.add_argument("--out", type=Path, default=LOCAL_INPUT, metavar="DIR", help="default: %(default)s")
+    data.add_argument("--hidden", action="store_true", help="leave the answers out, as in Kaggle's scoring run")
+
+    command("grammar", "print the language's grammar in BNF", reads_tasks=False)
+    return parser
+
+
+def parse(argv: Sequence[str] | None) -> Namespace:
+    """The arguments, and as `started` the moment that `--time-limit` counts from."""
+    return build_parser().parse_args(argv, Namespace(started=time.monotonic()))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parse(argv)
+    try:
+        status: int = importlib.import_module(f"kernel.commands.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        warn(f"arc-evolve: {error}")
+        return 2
+    except KeyboardInterrupt:
+        warn("Interrupted. Run the same command to go on.")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # As after `| head`. Python flushes once more at exit, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    return status

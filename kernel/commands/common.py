@@ -1,0 +1,54 @@
+"""From the arguments that several commands share to tasks and settings."""
+
+import signal
+from argparse import Namespace
+from collections.abc import Iterable
+
+from kernel.errors import UserError, warn
+from kernel.files.sources import Selection, load_tasks
+from kernel.files.tasks import TaskSet
+from kernel.solver.settings import Settings
+
+
+def chosen_tasks(arguments: Namespace) -> TaskSet:
+    """The selected tasks of SOURCE. Each bad one is named."""
+    tasks = load_tasks(arguments.source, Selection(tuple(arguments.task), arguments.every, arguments.offset))
+    warn_of(problem for _, problem in tasks.problems)
+    return tasks
+
+
+def answered_tasks(arguments: Namespace) -> TaskSet:
+    """As `chosen_tasks`, for a command that needs test outputs."""
+    tasks = chosen_tasks(arguments)
+    if not tasks.answers:
+        raise UserError(f"{arguments.source}: no test outputs are known, so there is nothing to score against")
+    return tasks
+
+
+def warn_of(problems: Iterable[str]) -> None:
+    for problem in problems:
+        warn(f"arc-evolve: {problem}")
+
+
+def warn_of_unscored(tasks: TaskSet) -> None:
+    if unscored := len(tasks.rows) - len(tasks.answers):
+        warn(f"Left out of the score: {unscored} of {len(tasks.rows)} tasks, whose test outputs are not known.")
+
+
+def search_settings(arguments: Namespace) -> Settings:
+    return Settings(
+        method=arguments.method,
+        seconds=arguments.seconds_per_task,
+        evaluations=arguments.evaluations,
+        seed=arguments.seed,
+        without=tuple(sorted(set(arguments.without))),
+    )
+
+
+def deadline(arguments: Namespace) -> float | None:
+    return None if arguments.time_limit is None else float(arguments.started + arguments.time_limit)
+
+
+def exit_status(ending: str, faults: bool) -> int:
+    """After a signal, what a shell would report for it."""
+    return 128 + signal.Signals[ending] if ending.startswith("SIG") else int(faults)

@@ -1,0 +1,16 @@
+"""`arc-evolve data`: a built-in set, laid out as on Kaggle."""
+
+from argparse import Namespace
+
+from kernel.commands import common
+from kernel.files.competitions import LAYOUTS
+from kernel.files.layouts import write_competition
+
+
+def run(arguments: Namespace) -> int:
+    tasks = common.chosen_tasks(arguments)
+    folder = arguments.out / LAYOUTS[arguments.layout]
+    public_part = "training" if arguments.source.endswith("train") else "evaluation"
+    write_competition(tasks, folder, arguments.layout, None if arguments.hidden else public_part)
+    print(f"Wrote {len(tasks.tasks)} tasks of {arguments.source} to {folder}")
+    return 0

@@ -1,0 +1,1 @@
+"""Tasks in, submissions out, and scores."""

@@ -1,0 +1,1 @@
+"""Many searches in parallel: the time plan, the workers and the journal."""

@@ -1,0 +1,100 @@
+"""Searches on a Dask cluster. Each of its workers keeps a crew, so faults are contained there as they are here."""
+
+import threading
+import uuid
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+
+from kernel.errors import UserError
+from kernel.pipeline.attempt import Outcome, failure
+from kernel.pipeline.crew import Closed, Crew
+from kernel.pipeline.digest import solver_digest
+from kernel.solver.settings import Settings
+from kernel.task import Task
+
+CONNECT_SECONDS = 10
+WAIT_FOR_WORKERS_SECONDS = 300
+CLOSE_SECONDS = 0.5
+
+
+class _CrewPlugin(WorkerPlugin):
+    """Gives a crew to every worker, also to those that join later, for as long as the run lasts."""
+
+    def __init__(self) -> None:
+        self.wanted = solver_digest()
+
+    def setup(self, worker: Any) -> None:
+        self.installed = solver_digest()
+        self.crew = Crew(worker.state.nthreads)
+
+    def teardown(self, worker: Any) -> None:
+        self.crew.close()
+
+
+def _call_crew(plugin_name: str, method: str, *arguments: object) -> Any:
+    worker = get_worker()
+    plugin: Any = worker.plugins[plugin_name]
+    if plugin.installed != plugin.wanted:
+        raise UserError(f"the cluster's worker {worker.address} has another version of arc-evolve: install this one")
+    return getattr(plugin.crew, method)(*arguments)
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._name = f"arc-evolve-{uuid.uuid4().hex}"
+
+    @cached_property
+    def _client(self) -> Any:
+        """Connects on first use, which is in a thread that the time limit does not wait for."""
+        try:
+            client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise UserError(f"no Dask scheduler answers at {self._address}: {error}") from error
+        try:
+            client.register_plugin(_CrewPlugin(), name=self._name)
+        except ImportError as error:
+            raise UserError(f"install arc-evolve on every machine of the cluster: {error}") from error
+        return client
+
+    def slots(self) -> int:
+        try:
+            self._client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
+            return max(1, sum(self._client.nthreads().values()))
+        except OSError as error:
+            raise UserError(f"the cluster at {self._address} has no workers: {error}") from error
+
+    def warm_up(self) -> None:
+        with suppress(KilledWorker, Closed):
+            self._call("warm_up")
+
+    def search(self, task: Task, settings: Settings) -> Outcome:
+        try:
+            outcome: Outcome = self._call("search", task, settings)
+        except KilledWorker:  # Dask has tried it on other workers already.
+            return failure(task, "the cluster's workers died while they held this task")
+        except Closed:  # That worker is shutting down.
+            return self.search(task, settings)
+        return outcome
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        try:
+            return self._client.submit(_call_crew, self._name, method, *arguments, pure=False).result()
+        except (CancelledError, OSError) as error:
+            raise UserError(
+                f"lost the Dask scheduler at {self._address}; the same command goes on from here"
+            ) from error
+
+    def close(self) -> None:
+        if "_client" in vars(self):
+            leaving = threading.Thread(target=self._leave, daemon=True)
+            leaving.start()
+            leaving.join(CLOSE_SECONDS)  # A scheduler that is gone must not hold up the end of the run.
+
+    def _leave(self) -> None:
+        with suppress(Exception), self._client:
+            self._client.unregister_worker_plugin(self._name)

@@ -1,0 +1,30 @@
+"""Digests of the solver itself."""
+
+import hashlib
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def package_sources() -> dict[str, str]:
+    """The text of each module, by its path from the folder above the package."""
+    paths = sorted(PACKAGE.rglob("[!.]*.py"))
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
+def solver_digest() -> str:
+    """Changes whenever the answers might. A stored answer serves only the solver that found it."""
+    return digest(package_sources())
+
+
+def build_digest() -> str:
+    """Changes whenever numba might compile again. It goes by the sources' paths and times, as numba does."""
+    times = [(name, (PACKAGE.parent / name).stat().st_mtime_ns) for name in package_sources()]
+    return digest((PACKAGE, times, sys.version, version("numba"), os.environ.get("NUMBA_BOUNDSCHECK")))

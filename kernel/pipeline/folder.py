@@ -1,0 +1,106 @@
+"""A run's output folder: one run at a time, resumed from its journal, and never written over by another."""
+
+import fcntl
+import itertools
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from kernel.errors import UserError, warn
+from kernel.files.disk import explained, replace_file
+from kernel.pipeline.attempt import Attempt, Key
+from kernel.pipeline.journal import append_to_journal, mend_journal, read_journal
+from kernel.pipeline.ledger import Ledger
+
+JOURNAL = "results.jsonl"
+SUBMISSIONS = ("submission.csv", "submission.json")
+SAVE_SECONDS = 1.0
+SAVE_SHARE = 0.02
+"""The most of the time that goes to saving, so that its cost does not grow with the square of the tasks."""
+
+Render = Callable[[], Mapping[str, str]]
+"""The text of the files that sum up a run as it stands, by name."""
+
+
+@contextmanager
+def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True) -> Iterator["RunFolder"]:
+    """Lock the folder, bring the ledger up to its journal, and save the run's files now and at the end."""
+    with explained("write", path):
+        path.mkdir(parents=True, exist_ok=True)
+        lock = (path / ".lock").open("a")
+    with lock:
+        with explained("lock", path):
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UserError(f"{path}: another run is writing here; wait for it, or choose another --out") from None
+        folder = RunFolder(path, ledger, render)
+        folder.take_over(resume)
+        folder.save()
+        try:
+            yield folder
+        finally:
+            folder.save()
+
+
+class RunFolder:
+    def __init__(self, path: Path, ledger: Ledger, render: Render) -> None:
+        self._path, self._journal, self._ledger, self._render = path, path / JOURNAL, ledger, render
+        self._changed = True
+        self._saved_at = 0.0
+        self.save_seconds = 0.0
+        """How long the latest save took."""
+
+    def take_over(self, resume: bool) -> None:
+        """Reuse the stored attempts that this run would repeat. If there are any others, set all files aside first."""
+        reusable: dict[tuple[Key, int], Attempt] = {}
+        listed: set[tuple[str, Key, int]] = set()
+        is_ours = resume and self._journal.exists()
+        for attempt in read_journal(self._journal) if is_ours else ():
+            standing = attempt and self._ledger.standing_of(attempt)
+            is_ours = is_ours and bool(attempt and standing and attempt.id in standing.ids)
+            if attempt and standing and attempt.outcome.error is None:  # A failed search gets another try.
+                reusable[attempt.key, attempt.round] = attempt
+                listed.add((attempt.id, attempt.key, attempt.round))
+        if not is_ours:
+            self._set_aside()
+            listed.clear()
+        mend_journal(self._journal)
+        for attempt in reusable.values():
+            self._ledger.standings[attempt.key].record(attempt)
+            lines = self._under_each_id(attempt)
+            append_to_journal(self._journal, [line for line in lines if (line.id, line.key, line.round) not in listed])
+        if reused := sum(standing.rounds > 0 for _, standing in self._ledger.by_id()):
+            warn(f"Reused {reused} of {len(self._ledger.by_id())} tasks from {self._journal}.")
+
+    def _set_aside(self) -> None:
+        names = dict.fromkeys([*SUBMISSIONS, *self._render(), JOURNAL])  # The journal last: it says whose the rest are.
+        if earlier := [self._path / name for name in names if (self._path / name).exists()]:
+            places = (self._path / "earlier" / f"{number:03}" for number in itertools.count(1))
+            place = next(place for place in places if not place.exists())
+            with explained("set the earlier run aside", self._path):
+                place.mkdir(parents=True)
+                for file in earlier:
+                    file.rename(place / file.name)
+            warn(f"Moved the files of a different run to {place}.")
+
+    def _under_each_id(self, attempt: Attempt) -> list[Attempt]:
+        return [replace(attempt, id=id) for id in self._ledger.standings[attempt.key].ids]
+
+    def record(self, attempt: Attempt) -> None:
+        self._changed = True
+        append_to_journal(self._journal, self._under_each_id(attempt))
+
+    def tick(self) -> None:
+        if time.monotonic() - self._saved_at > max(SAVE_SECONDS, self.save_seconds / SAVE_SHARE):
+            self.save()
+
+    def save(self) -> None:
+        if self._changed:
+            started = time.monotonic()
+            for name, text in self._render().items():
+                replace_file(self._path / name, text)
+            self._changed, self._saved_at = False, time.monotonic()
+            self.save_seconds = self._saved_at - started

@@ -1,0 +1,89 @@
+"""`results.jsonl`: one line for each search, appended as it ends. Reading it runs no program."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from kernel.files.disk import explained
+from kernel.files.submission import GUESSES
+from kernel.grid import as_grid
+from kernel.pipeline.attempt import Attempt, Outcome
+from kernel.solver.solution import Guess
+
+FORMAT = 1
+
+
+def read_journal(path: Path) -> Iterator[Attempt | None]:
+    """Each whole line's attempt, or None if it is damaged or in another format. A torn last line is left out."""
+    with explained("read", path), path.open("rb") as file:
+        for line in file:
+            if line.endswith(b"\n"):
+                try:
+                    yield _decode(json.loads(line))
+                except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+                    yield None
+
+
+def mend_journal(path: Path) -> None:
+    """Create the file, or cut off the torn line that a killed run left at its end."""
+    with explained("write", path), path.open("a+b") as file:
+        file.seek(0)
+        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+
+
+def append_to_journal(path: Path, attempts: Iterable[Attempt]) -> None:
+    with explained("write", path), path.open("a", encoding="ascii") as file:
+        file.writelines(json.dumps(_encode(attempt), separators=(",", ":")) + "\n" for attempt in attempts)
+
+
+def _encode(attempt: Attempt) -> dict[str, Any]:
+    outcome = attempt.outcome
+    return {
+        "format": FORMAT,
+        "id": attempt.id,
+        "stopped": outcome.stopped,
+        "error": outcome.error,
+        "seconds": round(outcome.seconds, 4),
+        "evaluations": outcome.evaluations,
+        "round": attempt.round,
+        "budget": attempt.budget,
+        "seed": attempt.seed,
+        "fingerprint": attempt.key[0],
+        "settings": json.loads(attempt.key[1]),
+        "solver": attempt.solver,
+        "guesses": [[_encode_guess(guess) for guess in guesses] for guesses in outcome.guesses],
+    }
+
+
+def _encode_guess(guess: Guess) -> dict[str, Any]:
+    return {
+        "program": guess.program,
+        "loss": float(guess.loss) if math.isfinite(guess.loss) else None,
+        "bits": int(guess.bits),
+        "confidence": float(guess.confidence),
+        "fallback": bool(guess.fallback),
+        "grid": guess.grid.tolist(),
+    }
+
+
+def _decode(line: Any) -> Attempt:
+    if line["format"] != FORMAT or any(len(guesses) != GUESSES for guesses in line["guesses"]):
+        raise ValueError("not a line of this format")
+    guesses = tuple(tuple(map(_decode_guess, guesses)) for guesses in line["guesses"])
+    return Attempt(
+        id=str(line["id"]),
+        key=(str(line["fingerprint"]), json.dumps(line["settings"], sort_keys=True)),
+        solver=line["solver"],
+        round=int(line["round"]),
+        budget=None if line["budget"] is None else float(line["budget"]),
+        seed=line["seed"],
+        outcome=Outcome(guesses, line["stopped"], float(line["seconds"]), int(line["evaluations"]), line["error"]),
+    )
+
+
+def _decode_guess(guess: Any) -> Guess:
+    loss = math.nan if guess["loss"] is None else float(guess["loss"])
+    grid = as_grid(guess["grid"])
+    return Guess(grid, guess["program"], loss, int(guess["bits"]), float(guess["confidence"]), bool(guess["fallback"]))

@@ -1,0 +1,40 @@
+"""A progress bar on a terminal, and plain lines in a log."""
+
+import sys
+import time
+
+from tqdm import tqdm
+
+from kernel.errors import warn
+
+LINE_SECONDS = 30.0
+
+
+class Progress:
+    """The progress of one round."""
+
+    def __init__(self, number: int, total: int) -> None:
+        self._title, self._total = f"Round {number}", total
+        self._bar = tqdm(desc=self._title, total=total, unit="task") if sys.stderr.isatty() else None
+        self._done = self._confident = self._reported = 0
+        self._started = self._last_line = time.monotonic()
+
+    def advance(self, confident: bool) -> None:
+        self._done += 1
+        self._confident += confident
+        if self._bar is not None:
+            self._bar.set_postfix_str(f"{self._confident} confident", refresh=False)
+            self._bar.update()
+        elif time.monotonic() - self._last_line > LINE_SECONDS:
+            self._write_line()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        elif self._done > self._reported:
+            self._write_line()
+
+    def _write_line(self) -> None:
+        self._last_line, self._reported = time.monotonic(), self._done
+        elapsed = tqdm.format_interval(self._last_line - self._started)
+        warn(f"{self._title}: {self._done}/{self._total} tasks, {self._confident} confident, {elapsed}")

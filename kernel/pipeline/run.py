@@ -1,0 +1,110 @@
+"""A whole run: a set of tasks in, a submission out."""
+
+import importlib
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kernel.errors import UserError, warn
+from kernel.files.submission import Submission, csv_text, json_text
+from kernel.files.tasks import TaskSet
+from kernel.pipeline.attempt import Unit, padded
+from kernel.pipeline.crew import Crew, Searchers
+from kernel.pipeline.folder import SUBMISSIONS, open_folder
+from kernel.pipeline.ledger import Ledger
+from kernel.pipeline.resources import worker_count
+from kernel.pipeline.rounds import run_rounds
+from kernel.solver.settings import DEFAULT_SECONDS, Settings
+from kernel.solver.solution import Guess
+
+CLOSING_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    out: Path | None = None
+    """With no folder, nothing is written."""
+    deadline: float | None = None
+    """When the process must have ended, on the clock of `time.monotonic`."""
+    resume: bool = True
+
+
+class Run:
+    def __init__(self, tasks: TaskSet, settings: Settings, options: RunOptions) -> None:
+        if settings.seconds is None and settings.evaluations is None and options.deadline is None:
+            settings = replace(settings, seconds=DEFAULT_SECONDS)
+        self.tasks, self.options = tasks, options
+        self.ledger = Ledger(Unit(task, settings) for task in tasks.tasks.values())
+        self.ending = "not started"
+        self.has_submission = False
+        self._fallbacks: dict[tuple[str, int], tuple[Guess, ...]] = {}
+        for id, count in tasks.rows.items():
+            tests = dict(enumerate(tasks.tasks[id].tests if id in tasks.tasks else ()))
+            self._fallbacks |= {(id, index): padded((), tests.get(index)) for index in range(count)}
+
+    def search(self, searchers: Searchers) -> None:
+        if self.options.out is None:
+            self.ending = run_rounds(self.ledger, searchers, self._last_moment(0.0))
+            return
+        importlib.import_module("pandas")  # Now, so that it does not pass for the time that a save takes.
+        with open_folder(self.options.out, self.ledger, self._files, self.options.resume) as folder:
+            self.has_submission = True
+            self.ending = run_rounds(self.ledger, searchers, self._last_moment(folder.save_seconds), folder)
+
+    def _last_moment(self, save_seconds: float) -> float | None:
+        """When searching must end, to leave time for the last save, the score and the interpreter's exit."""
+        deadline = self.options.deadline
+        if deadline is None:
+            return None
+        return deadline - CLOSING_SECONDS - 4 * save_seconds - 0.002 * max(0.0, deadline - time.monotonic())
+
+    def guesses(self) -> dict[tuple[str, int], tuple[Guess, ...]]:
+        """The best so far, for every row that the submission must have."""
+        found = {
+            (id, index): guesses
+            for id, standing in self.ledger.by_id()
+            for index, guesses in enumerate(standing.best.guesses if standing.best else ())
+        }
+        return self._fallbacks | found
+
+    def submission(self) -> Submission:
+        return {row: tuple(guess.grid for guess in guesses) for row, guesses in self.guesses().items()}
+
+    def _files(self) -> dict[str, str]:
+        submission = self.submission()
+        return dict(zip(SUBMISSIONS, (csv_text(submission), json_text(submission)), strict=True))
+
+    def failures(self) -> dict[str, str]:
+        """Why each task failed, by id."""
+        return {id: standing.error for id, standing in self.ledger.by_id() if standing.error is not None}
+
+    def summary(self) -> str:
+        standings = [standing for _, standing in self.ledger.by_id()]
+        confident = sum(each.best is not None and each.best.stopped == "solved" for each in standings)
+        unsearched = sum(each.best is None and each.error is None for each in standings)
+        unreadable = len(self.tasks.rows) - len(self.tasks.tasks)
+        guesses = [guess for row in self.guesses().values() for guess in row]
+        firsts = [row[0] for row in self.guesses().values()]
+        return (
+            f"Tasks: {len(self.tasks.rows)} in all, {confident} confident, {len(self.failures())} failed, "
+            f"{unreadable} unreadable, {unsearched} not searched.\n"
+            f"Fallback guesses: {sum(guess.fallback for guess in guesses)} of {len(guesses)}, "
+            f"{sum(guess.fallback for guess in firsts)} of them in first place."
+        )
+
+
+def local_crew(jobs: int | None) -> Crew:
+    size = worker_count(jobs)
+    if jobs is not None and size < jobs:
+        warn(f"Memory allows {size} of the {jobs} workers asked for.")
+    return Crew(size)
+
+
+def find_searchers(jobs: int | None, scheduler: str | None) -> Searchers:
+    if scheduler is None:
+        return local_crew(jobs)
+    try:
+        from kernel.pipeline.cluster import Cluster
+    except ImportError as error:
+        raise UserError(f"--scheduler needs Dask: pip install distributed ({error})") from error
+    return Cluster(scheduler)

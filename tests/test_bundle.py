@@ -1,0 +1,97 @@
+"""The Kaggle script, with the stand-in for the search. `test_rehearsal.py` runs it with the real one."""
+
+import ast
+import json
+import runpy
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import build_kernel
+from harness import AS_CELL, ROOT, mirror_task, mirrored_ids, whole_submission
+from kernel import kaggle
+from kernel.files import competitions
+
+KAGGLE_HAS = {"numpy", "numba", "pandas", "joblib", "tqdm", "psutil"}
+OPTIONAL = {"kernel/files/builtin.py": {"arckit"}, "kernel/pipeline/cluster.py": {"distributed"}}
+
+
+@pytest.fixture
+def script(space):
+    assert build_kernel.main(["--out", str(space.path / "built"), "--user", "ada"]) == 0
+    space.env |= {"PYTHONPATH": str(ROOT / "tests" / "stand_in"), "TMPDIR": str(space.path)}
+    return space.path / "built" / "script.py"
+
+
+def test_the_script_is_small_ascii_readable_and_the_same_each_time(space, script):
+    space.run("--out", "again", command=(sys.executable, ROOT / "build_kernel.py"))
+    data = script.read_bytes()
+    assert data == (space.path / "again" / "script.py").read_bytes()
+    assert data.isascii() and len(data) < 1_000_000 and b"\ndef as_grid(rows: object) -> Grid:\n" in data
+
+
+def test_the_script_imports_without_running_and_needs_only_what_kaggle_has(script):
+    sources = runpy.run_path(script)["SOURCES"]
+    assert "kernel/cli.py" in sources
+    for name, text in sources.items():
+        assert text == (ROOT / name).read_text(encoding="utf-8")
+        nodes = list(ast.walk(ast.parse(text)))
+        modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+        outside = {module.split(".")[0] for module in modules} - sys.stdlib_module_names - {"kernel"}
+        assert outside <= KAGGLE_HAS | OPTIONAL.get(name, set()), name
+
+
+@given(st.text("'\"\\\n xé→과"))
+def test_any_source_survives_as_a_literal(source):
+    assert ast.literal_eval(build_kernel.literal(source).encode("ascii").decode()) == source
+
+
+def test_the_metadata_and_the_settings_follow_the_options(tmp_path):
+    options = ["--competition", "arc-prize-2025", "--user", "ada", "--title", "My ARC 1", "--out", str(tmp_path)]
+    build_kernel.main([*options, "--method", "ge", "--time-limit", "1h"])
+    about = json.loads((tmp_path / "kernel-metadata.json").read_text())
+    assert about.items() >= {"id": "ada/my-arc-1", "code_file": "script.py", "enable_internet": False}.items()
+    assert about["competition_sources"] == ["arc-prize-2025"]
+    assert runpy.run_path(tmp_path / "script.py")["OPTIONS"] == ["--method", "ge", "--time-limit", "3600.000000"]
+    assert build_kernel.main([*options, "--title", "arc"]) == 2
+
+
+@pytest.mark.parametrize("how", [(), AS_CELL], ids=["script", "cell"])
+def test_with_no_arguments_it_writes_to_the_working_directory_and_exits_0_despite_faults(space, script, how):
+    tasks = {id: mirror_task(id, answers=False) for id in ("a", "raise")} | {"bad": {"train": [], "test": [{}, {}]}}
+    space.write("input/arc-prize-2025/arc-agi_test_challenges.json", tasks)
+    said = space.run(script, command=(sys.executable, *how))
+    assert set(whole_submission(space.path)) == {"a_0", "raise_0", "bad_0", "bad_1"}
+    assert mirrored_ids(space.path) == {"a"} and "within 700.0 minutes" in said
+
+
+def test_with_arguments_it_is_solve(space, script):
+    space.tasks("a", "raise")
+    space.run(script, "tasks", command=[sys.executable], status=1)
+    assert mirrored_ids(space.out) == {"a"}
+    assert "no competition's test tasks" in space.run(script, command=[sys.executable], status=2)
+
+
+@pytest.mark.parametrize("mount", ["", "competitions/"])
+@pytest.mark.parametrize(
+    ("test", "rerun", "short"), [("ab", False, True), ("ab", True, False), ("ax", False, False), ("x", True, False)]
+)
+def test_only_placeholders_outside_the_scoring_run_get_the_short_budget(space, monkeypatch, mount, test, rerun, short):
+    folder = f"mounted/{mount}abstraction-and-reasoning-challenge"
+    space.tasks("a", folder=f"{folder}/training")
+    space.tasks("b", folder=f"{folder}/evaluation")
+    for id, content in zip("ba", test, strict=False):  # Ids do not count, only content does.
+        space.write(f"{folder}/test/{id}.json", mirror_task(content, answers=False))
+    monkeypatch.setattr(competitions, "KAGGLE_INPUT", space.path / "mounted")
+    monkeypatch.delenv("KAGGLE_IS_COMPETITION_RERUN", raising=False)
+    if rerun:
+        monkeypatch.setenv("KAGGLE_IS_COMPETITION_RERUN", "1")
+    arguments = kaggle.plan_run("arc-prize-2025", [])
+    assert arguments.source == space.path / folder
+    if short:
+        assert (arguments.time_limit, arguments.seconds_per_task) == (600, 1)
+    else:
+        assert 8 * 3600 < arguments.time_limit < 9 * 3600 and arguments.seconds_per_task is None

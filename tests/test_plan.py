@@ -1,0 +1,86 @@
+"""The time plan on a simulated clock, and the number of workers."""
+
+import time
+
+import pytest
+
+from harness import mirror_task
+from kernel.files.tasks import parse_task
+from kernel.pipeline import resources
+from kernel.pipeline.attempt import Attempt, Outcome, Unit
+from kernel.pipeline.ledger import Standing
+from kernel.pipeline.plan import QUICK_SECONDS, Plan
+from kernel.solver.settings import Settings
+
+TASK = parse_task(mirror_task("a"))
+
+
+def simulate(monkeypatch, tasks, slots, limit, settings, pace=1.0):
+    """Searches that never solve their task. Returns each task's settings, and when the last search ended."""
+    free = [0.0] * slots
+    monkeypatch.setattr(time, "monotonic", lambda: min(free))
+    plan, standings = Plan(limit), [Standing(Unit(TASK, settings)) for _ in range(tasks)]
+    given = [[] for _ in standings]
+    while True:
+        started = max(free)
+        free[:] = [started] * slots
+        plan.start_round(sum(standing.is_open for standing in standings), min(slots, tasks))
+        for standing, history in zip(standings, given, strict=True):
+            if standing.is_open and (chosen := plan.next_settings(standing)):
+                history.append(chosen)
+                free[free.index(min(free))] += chosen.seconds / pace
+                plan.observe(chosen.seconds, chosen.seconds / pace)
+                outcome = Outcome((), "seconds", chosen.seconds)
+                standing.record(Attempt("a", standing.unit.key, "", standing.rounds, chosen.seconds, 0, outcome))
+        if max(free) == started:
+            return given, started
+
+
+@pytest.mark.parametrize("pace", [1.0, 0.5])
+@pytest.mark.parametrize(
+    ("tasks", "slots", "limit"),
+    [(400, 2, 20), (400, 2, 1200), (240, 4, 42000), (100, 4, 31000), (2, 2, 720), (1, 4, 60)],
+)
+def test_every_task_gets_a_quick_pass_then_growing_rounds_that_fill_the_time(monkeypatch, tasks, slots, limit, pace):
+    given, ended = simulate(monkeypatch, tasks, slots, limit, Settings(), pace)
+    budgets = [[each.seconds for each in history] for history in given]
+    assert all(history[0] <= QUICK_SECONDS and history == sorted(set(history)) for history in budgets)
+    assert ended <= limit
+    assert sum(map(sum, budgets)) / pace >= 0.92 * limit * min(slots, tasks)
+
+
+def test_a_budget_that_fits_the_limit_is_spent_in_one_search(monkeypatch):
+    given, _ = simulate(monkeypatch, 10, 2, 1000, Settings(seconds=30))
+    assert given == [[Settings(seconds=30)]] * 10
+
+
+def test_a_budget_caps_all_of_a_tasks_rounds_together(monkeypatch):
+    given, _ = simulate(monkeypatch, 10, 2, 160, Settings(seconds=30))
+    assert len(given[0]) > 1 and all(sum(each.seconds for each in history) <= 30 for history in given)
+
+
+def test_a_count_of_evaluations_keeps_its_seed_in_every_round(monkeypatch):
+    [history], _ = simulate(monkeypatch, 1, 1, 1000, Settings(evaluations=10**9, seed=7))
+    assert len(history) > 1 and {each.seed for each in history} == {7}
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/pod/job", {"pod/job/memory.max": "max", "pod/memory.max": "3000"}),
+        ("5:cpu:/x\n4:memory:/docker/abc", {"memory/memory.limit_in_bytes": "3000"}),
+    ],
+)
+def test_a_containers_memory_limit_is_found(space, membership, files):
+    space.write("proc/self/cgroup", membership)
+    for name, text in files.items():
+        space.write(f"sys/fs/cgroup/{name}", text + "\n")
+    assert resources.container_memory_limits(space.path) == [3000]
+
+
+def test_workers_are_as_many_as_cores_and_memory_allow(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert resources.worker_count(None) == 1
+    monkeypatch.setattr(resources, "MEMORY_PER_WORKER", 100)
+    monkeypatch.setattr(resources, "container_memory_limits", lambda: [350])
+    assert (resources.worker_count(2), resources.worker_count(8)) == (2, 3)
