@@ -1,0 +1,77 @@
+"""From a function of one example to a compiled loop over all of them."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numba
+
+from kernel.dsl import store
+from kernel.jit import Kernel, call_address, helper
+from kernel.dsl.piece import Ints, Piece, Step
+from kernel.dsl.store import SPAN_COUNT, Run, begin, finish, span
+
+MAX_ARITY = 4
+
+Function = Callable[..., Any]
+
+
+class Codec(NamedTuple):
+    """How one kind of argument or result passes between the arena and a primitive."""
+
+    native: Any
+    read: Function
+    write: Function
+
+
+_INTS = numba.int64[::1]
+_RUN = numba.types.NamedTuple((_INTS, numba.int64, numba.int64), Run)
+_PIECE = numba.types.NamedTuple((numba.uint8[:, ::1], numba.int64, numba.int64), Piece)
+
+PIECE = Codec(_PIECE, store.read_piece, store.write_piece)
+NUMBER = Codec(numba.int64, store.read_number, store.write_number)
+STEP = Codec(numba.types.NamedUniTuple(numba.int64, 2, Step), store.read_step, store.write_step)
+RUN = Codec(_RUN, store.read_run, NotImplemented)
+PARTS = Codec(_INTS, NotImplemented, store.write_parts)
+CHOICE = Codec(_INTS, NotImplemented, store.write_choice)
+NUMBERS = Codec(_INTS, NotImplemented, store.write_numbers)
+
+
+@helper
+def _unused(arena: Ints, at: int) -> int:
+    return 0
+
+
+@cache
+def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
+    """The loop that all primitives with these codecs share."""
+    arity, write, native = len(parameters), result.write, result.native
+    read_a, read_b, read_c, read_d = (*(codec.read for codec in parameters), *[_unused] * (MAX_ARITY - arity))
+
+    def over_examples(address: int, lenient: bool, arena: Ints, a: int, b: int, c: int, d: int) -> int:
+        examples = max(arena[a + SPAN_COUNT], arena[b + SPAN_COUNT], arena[c + SPAN_COUNT], arena[d + SPAN_COUNT])
+        value = begin(arena, examples)
+        for example in range(examples):
+            p, q = span(arena, a, example), span(arena, b, example)
+            r, s = span(arena, c, example), span(arena, d, example)
+            if arena[p + 1] and (lenient or arena[q + 1] * arena[r + 1] * arena[s + 1]):
+                arguments = (read_a(arena, p), read_b(arena, q), read_c(arena, r), read_d(arena, s))
+                write(arena, span(arena, value, example), p, call_address(address, arguments[:arity], native))
+        return finish(arena, value)
+
+    over_examples.__name__ = "_".join(step.__name__ for step in (read_a, read_b, read_c, read_d, write))
+    return Kernel(over_examples, "i8(i8, b1, i8[::1], i8, i8, i8, i8)")
+
+
+@cache
+def _body(function: Function, parameters: tuple[Codec, ...], result: Codec) -> Kernel:
+    """Cached, since the code at a kernel's address lives only as long as the kernel."""
+    return Kernel(function, result.native(*(codec.native for codec in parameters)), from_python=False)
+
+
+def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, lenient: bool) -> Function:
+    """Compile `(arena, a, b, c, d) -> value`. Callers repeat an argument in the places that `function` lacks.
+
+    The result is undefined wherever an argument is, unless `lenient`, when only the first must be defined.
+    """
+    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, lenient)

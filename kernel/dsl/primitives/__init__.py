@@ -1,0 +1,41 @@
+"""The built-in primitives, by subject. Importing this package registers them."""
+
+from kernel.dsl.primitives import (
+    arithmetic,
+    assembly,
+    colours,
+    copies,
+    fields,
+    geometry,
+    layers,
+    lines,
+    measures,
+    motion,
+    overlays,
+    relations,
+    segments,
+    symmetry,
+    tiling,
+    topology,
+    views,
+)
+
+__all__ = [
+    "arithmetic",
+    "assembly",
+    "colours",
+    "copies",
+    "fields",
+    "geometry",
+    "layers",
+    "lines",
+    "measures",
+    "motion",
+    "overlays",
+    "relations",
+    "segments",
+    "symmetry",
+    "tiling",
+    "topology",
+    "views",
+]

@@ -1,0 +1,226 @@
+"""Finding symmetries with free axes, and using them to repair or complete an image."""
+
+from enum import IntEnum
+
+from kernel.jit import helper
+from kernel.dsl.piece import CLEAR, Ints, Piece, Step, blank, cell, commonest, copy, histogram, nothing, zeros
+from kernel.dsl.primitives.geometry import crop, reflect, turn, turned
+from kernel.dsl.primitives.overlays import unite
+from kernel.dsl.registry import primitive
+from kernel.dsl.types import Image, Mask
+from kernel.grid import Grid
+
+
+class Symmetry(IntEnum):
+    """A set of turns, one bit each. The bit of `unturned` stands for translation."""
+
+    PERIODIC = 0b00000001
+    ISOMETRIC = 0b11111110
+    ANYHOW = 0b11111111
+
+
+class Group(IntEnum):
+    """A group of turns about one centre, one bit each."""
+
+    LEFT_RIGHT = 0b00000011
+    TOP_BOTTOM = 0b00000101
+    TWOFOLD = 0b00001001
+    BOTH_WAYS = 0b00001111
+    FOURFOLD = 0b01101001
+    EIGHTFOLD = 0b11111111
+
+
+_KEPT = 24
+"""How many of the best supported symmetries are used."""
+
+
+@helper
+def _support(cells: Grid, other: Grid, y: int, x: int, common: int, tolerance: int) -> int:
+    """The evidence that `other`, laid at (y, x), repeats `cells`; -1 if over `tolerance` in 16 known cells differ."""
+    top, bottom = max(y, 0), min(cells.shape[0], other.shape[0] + y)
+    left, right = max(x, 0), min(cells.shape[1], other.shape[1] + x)
+    agreed = plain = differed = 0
+    for i in range(top, bottom):
+        for j in range(left, right):
+            one, two = cells[i, j], other[i - y, j - x]
+            if one != two and one != CLEAR and two != CLEAR:
+                differed += 1
+                if 16 * differed > tolerance * (agreed + differed + 12):
+                    return -1
+            elif one == two and one != CLEAR:
+                agreed, plain = agreed + 1, plain + (one == common)
+    return 4 * (agreed - plain) + plain - 8 * differed if agreed > plain + differed else -1
+
+
+@helper
+def _symmetries(image: Image, kinds: int, tolerance: int) -> Ints:
+    """Support, turn, y and x of the best ways to lay a turned copy on the image, in a flat list, best first."""
+    height, width = image.cells.shape
+    found, count, common = zeros(4 * _KEPT + 4), 0, commonest(histogram(image.cells))
+    for how in range(8):
+        if not kinds >> how & 1:
+            continue
+        other = turn(image, how).cells  # type: ignore[arg-type]
+        for y in range(1 - other.shape[0], height):
+            # A mirror slides only across its axis.
+            fixed = how in (1, 2, 4, 7)
+            only_x = 0 if how == 2 else -y if how == 4 else y + width - height
+            for x in range(1 - other.shape[1], width) if not fixed or how == 1 else range(only_x, only_x + 1):
+                overlap = (min(height, other.shape[0] + y) - max(y, 0)) * (min(width, other.shape[1] + x) - max(x, 0))
+                if (how == 1 and y) or (how == 0 and not (y or x)) or 4 * overlap < height * width:
+                    continue
+                if count == _KEPT and 4 * overlap <= found[4 * count - 4]:
+                    continue
+                support, at = _support(image.cells, other, y, x, common, tolerance), count
+                if support < 8:
+                    continue
+                while at and found[4 * at - 4] < support:
+                    for k in range(4):
+                        found[4 * at + k] = found[4 * at - 4 + k]
+                    at -= 1
+                found[4 * at], found[4 * at + 1], found[4 * at + 2], found[4 * at + 3] = support, how, y, x
+                count = min(count + 1, _KEPT)
+    return found[: 4 * count]
+
+
+@helper
+def _counterpart(cells: Grid, symmetries: Ints, at: int, i: int, j: int) -> int:
+    """The cell that the symmetry at index `at` lays on (i, j)."""
+    how, y, x = symmetries[at + 1], i - symmetries[at + 2], j - symmetries[at + 3]
+    height, width = (cells.shape[1], cells.shape[0]) if how & 4 else cells.shape
+    y, x = height - 1 - y if how & 2 else y, width - 1 - x if how & 1 else x
+    return cell(cells, x, y) if how & 4 else cell(cells, y, x)
+
+
+@primitive
+def repair(image: Image, kinds: Symmetry) -> Image:
+    """Fill transparent cells from their counterparts under the symmetries that the solid cells obey."""
+    holes = histogram(image.cells)[10]
+    if not holes:
+        return image
+    out, symmetries = copy(image), _symmetries(image, kinds, 0)
+    at = 0
+    while holes and at < len(symmetries):
+        before = holes
+        for i in range(out.cells.shape[0]):
+            for j in range(out.cells.shape[1]):
+                if out.cells[i, j] == CLEAR:
+                    out.cells[i, j] = _counterpart(out.cells, symmetries, at, i, j)
+                    holes -= out.cells[i, j] != CLEAR
+        at = 0 if holes < before else at + 4
+    return out
+
+
+@primitive
+def denoise(image: Image, kinds: Symmetry) -> Image:
+    """Give each cell the commonest colour of its counterparts under the symmetries that most cells obey."""
+    out, symmetries, votes = copy(image), _symmetries(image, kinds, 5), zeros(11)
+    for i in range(out.cells.shape[0] if len(symmetries) else 0):
+        for j in range(out.cells.shape[1]):
+            for colour in range(11):
+                votes[colour] = 0
+            votes[min(image.cells[i, j], 10)] = 3
+            for at in range(0, len(symmetries), 4):
+                if 3 * symmetries[at] > symmetries[0]:
+                    votes[min(_counterpart(image.cells, symmetries, at, i, j), 10)] += 2
+            out.cells[i, j] = commonest(votes)
+    return out
+
+
+@primitive
+def inpaint(image: Image) -> Image:
+    """Fill each transparent cell from the place, however turned, whose surroundings best match its own."""
+    out, cells = copy(image), image.cells
+    height, width = cells.shape
+    holes = histogram(cells)[10]
+    if not 0 < holes <= min(100, height * width // 4):
+        return image
+    for hole in range(height * width):
+        i, j = hole // width, hole % width
+        if cells[i, j] != CLEAR:
+            continue
+        best = 0
+        for place in range(height * width * 8):
+            y, x, how = (place >> 3) // width, (place >> 3) % width, place & 7
+            matched = _matching(out.cells, i, j, y, x, how) if cells[y, x] != CLEAR else 0
+            if matched > best:
+                best, out.cells[i, j] = matched, cells[y, x]
+    return out
+
+
+@helper
+def _matching(cells: Grid, i: int, j: int, y: int, x: int, how: int) -> int:
+    """How many cells agree around two places, ring by ring, before one differs."""
+    matched = 0
+    for ring in range(1, 5):
+        for dy in range(-ring, ring + 1):
+            for dx in range(-ring, ring + 1, 1 if abs(dy) == ring else 2 * ring):
+                step = turned(Step(dy, dx), how)
+                one, other = cell(cells, i + dy, j + dx), cell(cells, y + step.y, x + step.x)
+                if one != CLEAR and other != CLEAR:
+                    if one != other:
+                        return matched
+                    matched += 1
+    return matched
+
+
+@primitive
+def hub(image: Image, group: Group) -> Mask:
+    """The centre about which the most solid cells meet their like under `group`, as a box of 1 or 2 cells a side."""
+    figure = crop(image)
+    height, width = figure.cells.shape
+    ys, xs, count = zeros(height * width), zeros(height * width), 0
+    for i in range(height):
+        for j in range(width):
+            if figure.cells[i, j] != CLEAR:
+                ys[count], xs[count] = i, j
+                count += 1
+    if not 1 < count <= 160:
+        return nothing()
+    # Every two cells of one colour vote, for each turn, for the doubled centre that takes one to the other.
+    votes = zeros(4 * height * width)
+    for how in range(1, 8):
+        for one in range(count if group >> how & 1 and how != 4 and how != 7 else 0):
+            for other in range(count):
+                if one == other or figure.cells[ys[one], xs[one]] != figure.cells[ys[other], xs[other]]:
+                    continue
+                y, x, dy, dx = ys[one] + ys[other], xs[one] + xs[other], ys[other] - ys[one], xs[other] - xs[one]
+                if how == 1 and dy == 0:
+                    for row in range(2 * height - 1):
+                        votes[row * 2 * width + x] += 1
+                elif how == 2 and dx == 0:
+                    for column in range(2 * width - 1):
+                        votes[y * 2 * width + column] += 1
+                elif how > 2:
+                    y, x = (y, x) if how == 3 else (y + dx, x - dy)
+                    if 0 <= y < 2 * height - 1 and 0 <= x < 2 * width - 1:
+                        votes[y * 2 * width + x] += 1
+    best, most = 0, -(1 << 30)
+    for at in range(len(votes)):
+        merit = 256 * votes[at] - abs(at // (2 * width) - height + 1) - abs(at % (2 * width) - width + 1)
+        best, most = (at, merit) if merit > most else (best, most)
+    y, x = best // (2 * width), best % (2 * width)
+    return Piece(blank(1 + (y & 1), 1 + (x & 1)), figure.y + y // 2, figure.x + x // 2)
+
+
+@primitive
+def kaleidoscope(image: Image, pivot: Mask, group: Group) -> Image:
+    """The image on top of its turns about the centre of `pivot`."""
+    out = figure = crop(image)
+    for how in range(1, 8):
+        if group >> how & 1 and out.cells.size:
+            out = unite(reflect(figure, pivot, how), out)  # type: ignore[arg-type]
+    return out
+
+
+@primitive
+def symmetrise(image: Image, group: Group) -> Image:
+    """Complete a figure under `group`, about the centre that suits it best."""
+    pivot = hub(image, group)
+    return kaleidoscope(image, pivot, group) if pivot.cells.size else pivot
+
+
+@primitive
+def unfold(image: Image, group: Group) -> Image:
+    """Complete a figure under `group`, about the centre of its box."""
+    return kaleidoscope(image, image, group)

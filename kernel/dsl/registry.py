@@ -1,0 +1,70 @@
+"""The primitives, each declared by its signature."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from kernel.jit import helper
+from kernel.dsl.lift import MAX_ARITY, Function, lift
+from kernel.dsl.piece import Ints
+from kernel.dsl.types import Type, declared
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    name: str
+    parameters: tuple[Type, ...]
+    result: Type
+    function: Function
+    """The definition, for one example."""
+    build: Callable[[], Function]
+    """Makes `kernel`."""
+
+    @cached_property
+    def kernel(self) -> Function:
+        """`(arena, a, b, c, d) -> value`, where unused places repeat an argument."""
+        return self.build()
+
+    def __call__(self, arena: Ints, *arguments: int) -> int:
+        return self.kernel(arena, *(arguments * MAX_ARITY)[:MAX_ARITY])  # type: ignore[no-any-return]
+
+
+PRIMITIVES: dict[str, Primitive] = {}
+UNDO: dict[str, Primitive] = {}
+"""For each view, the primitive that takes a result, with the view's further arguments, back to the original frame."""
+
+
+def _register(function: F, lenient: bool) -> F:
+    signature = inspect.signature(function)
+    kinds, codecs = zip(*(declared(parameter.annotation) for parameter in signature.parameters.values()), strict=True)
+    result, codec = declared(signature.return_annotation)
+    name = function.__name__.rstrip("_")
+    if name in PRIMITIVES:
+        raise TypeError(f"the name {name} is taken")
+    PRIMITIVES[name] = Primitive(name, kinds, result, function, lambda: lift(function, codecs, codec, lenient))
+    return helper(function)
+
+
+def primitive(function: F) -> F:
+    """Add a compiled function of one example to the language. It is undefined wherever an argument is."""
+    return _register(function, lenient=False)
+
+
+def lenient_primitive(function: F) -> F:
+    """As `primitive`, but arguments after the first may be undefined: they arrive empty."""
+    return _register(function, lenient=True)
+
+
+def undoes(view: Callable[..., Any]) -> Callable[[F], F]:
+    """Add a primitive as the inverse of `view`, which `within` then accepts."""
+
+    def register(function: F) -> F:
+        registered = primitive(function)
+        UNDO[view.__name__] = PRIMITIVES[function.__name__]
+        return registered
+
+    return register

@@ -1,0 +1,37 @@
+"""What a search may still spend."""
+
+import math
+import time
+
+from kernel.solver.settings import DEFAULT_SECONDS, Settings
+
+
+class OutOfBudgetError(Exception):
+    """Ends a search. Its argument names the budget that ran out."""
+
+
+class Budget:
+    """Every pass charges its work here, in evaluations."""
+
+    def __init__(self, settings: Settings) -> None:
+        unlimited = settings.seconds is None and settings.evaluations is None
+        self._seconds = DEFAULT_SECONDS if unlimited else math.inf if settings.seconds is None else settings.seconds
+        self._evaluations = math.inf if settings.evaluations is None else settings.evaluations
+        self._started = time.thread_time()
+        self.spent = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.thread_time() - self._started
+
+    def affordable(self, evaluations: int) -> int:
+        """As many of `evaluations` as are left."""
+        return int(min(evaluations, self._evaluations - self.spent))
+
+    def charge(self, evaluations: int) -> None:
+        self.spent += evaluations
+        if self.spent >= self._evaluations:
+            raise OutOfBudgetError("evaluations")
+        # Ranking the guesses comes out of the same time.
+        if self.seconds >= 0.98 * self._seconds - 0.004:
+            raise OutOfBudgetError("seconds")
