@@ -52,7 +52,7 @@ def plan_run(competition: str, options: Sequence[str]) -> Namespace:
 
 
 def _find_folder(competition: str) -> Path:
-    """That competition's folder if it is there, else any competition's, else any test tasks."""
+    """That competition's folder if it is there, else another competition's, else any in a competition's layout."""
     folders = competitions.mounted_competitions()
     if not folders:
         raise UserError(f"no competition's test tasks are under {competitions.KAGGLE_INPUT} or ./input")

@@ -204,7 +204,12 @@ def test_an_unreadable_guess_keeps_its_place(space):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("id,grid\na_0,|1|\n", "no header"), ("output_id,output\na_0,|1|\na_0,|2|\n", "two rows"), ("", "no header")],
+    [
+        ("id,grid\na_0,|1|\n", "no header"),
+        ("output_id,output\na_0,|1|\na_0,|2|\n", "two rows"),
+        ("", "no header"),
+        ("output_id,output\na_0,|1|,|2|\n", "more cells"),
+    ],
 )
 def test_an_ambiguous_submission_is_refused(space, text, cause):
     with pytest.raises(UserError, match=cause):

@@ -11,8 +11,8 @@ from kernel.pipeline.run import Run, RunOptions, find_searchers
 
 def run(arguments: Namespace) -> int:
     solving = prepare(arguments)
-    if not solving.tasks.tasks:
-        return 2  # Each cause has been named, and fallbacks alone are no reason to move an earlier run aside.
+    if len(solving.tasks.rows) == 1 and not solving.tasks.tasks:
+        return 2  # The cause has been named, and one bad task is no reason to move an earlier run aside.
     return search_and_report(solving, arguments)
 
 

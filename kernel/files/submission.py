@@ -4,6 +4,7 @@ import io
 import json
 import re
 import reprlib
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -109,16 +110,15 @@ def _csv_cells(text: str, path: Path) -> Iterator[tuple[str, str]]:
     missing = UserError(f"{path}: no header with the columns output_id and output")
     if not (header := _HEADER.search(text)):
         raise missing
+    body, separator = io.StringIO(text[header.start() :]), max(",;\t", key=header[0].count)
     try:
-        table = pd.read_csv(
-            io.StringIO(text[header.start() :]),
-            sep=max(",;\t", key=header[0].count),
-            dtype=str,
-            keep_default_na=False,
-            index_col=False,
-        ).rename(columns=lambda name: name.strip().lower())
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            table = pd.read_csv(body, sep=separator, dtype=str, keep_default_na=False, index_col=False)
+    except pd.errors.ParserWarning as error:
+        raise UserError(f"{path}: rows have more cells than the header; guesses share one cell") from error
     except ValueError as error:
         raise UserError(f"{path}: not valid CSV: {str(error).strip()}") from error
+    table = table.rename(columns=lambda name: name.strip().lower())
     if any(list(table.columns).count(name) != 1 for name in ("output_id", "output")):
         raise missing
     return zip(table["output_id"], table["output"], strict=True)

@@ -118,7 +118,10 @@ class Crew:
         with self._lock:
             if self._closed:
                 raise Closed
-            worker = Worker()
+            try:
+                worker = Worker()
+            except OSError as error:
+                raise UserError(f"cannot start a worker: {error.strerror}; try fewer --jobs") from error
             self._workers.add(worker)
         try:
             loaded = worker.receive()

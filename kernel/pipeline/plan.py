@@ -39,10 +39,13 @@ class Plan:
         self._deadline = deadline
         self._lock = threading.Lock()
         self._waiting = self._slots = 0
-        self._cpu = self._wall = 1.0
+        self._under_way = 0.0
+        self._cpu = self._wall = 0.1
 
     def start_round(self, tasks: int, slots: int) -> None:
         self._waiting, self._slots = tasks, slots
+        # When a search starts, the other slots have half of theirs to go on average, unless all start together.
+        self._under_way = min(slots - 1, tasks - slots) / 2
 
     def observe(self, cpu: float, wall: float) -> None:
         """Budgets are CPU time and the deadline is wall time; a busy machine gives less of one for the other."""
@@ -57,8 +60,7 @@ class Plan:
             return settings
         with self._lock:
             left = 0.97 * (self._deadline - time.monotonic()) * min(1.0, self._cpu / self._wall)
-            # The other slots are halfway through a search, on average.
-            waves = max(1.0, (self._waiting + (self._slots - 1) / 2) / self._slots)
+            waves = max(1.0, (self._waiting + self._under_way) / self._slots)
             self._waiting -= 1
         budget = next_budget(standing, left / waves, left)
         if budget is None:

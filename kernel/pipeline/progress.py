@@ -30,6 +30,7 @@ class Progress:
 
     def close(self) -> None:
         if self._bar is not None:
+            self._bar.leave = self._done > 0
             self._bar.close()
         elif self._done > self._reported:
             self._write_line()

@@ -4,11 +4,10 @@ joblib hands out the searches from a background thread. The calling thread only 
 the clock, so nothing that a search or a compile does can delay the end of the run.
 """
 
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
@@ -18,6 +17,7 @@ from kernel.errors import warn
 from kernel.pipeline.attempt import Attempt
 from kernel.pipeline.crew import Searchers
 from kernel.pipeline.ledger import Ledger, Standing
+from kernel.pipeline.limits import Limits
 from kernel.pipeline.plan import Plan
 from kernel.pipeline.progress import Progress
 
@@ -37,42 +37,20 @@ class _Stop(Exception):
     pass
 
 
-def run_rounds(ledger: Ledger, searchers: Searchers, deadline: float | None, recorder: Recorder | None = None) -> str:
-    """Returns why the run ended: "done", "time limit", "SIGINT" or "SIGTERM". No worker outlives the call.
-
-    `deadline` is on the clock of `time.monotonic`.
-    """
-    with _caught_signals() as signals, closing(searchers):
+def run_rounds(ledger: Ledger, searchers: Searchers, limits: Limits, recorder: Recorder | None = None) -> str:
+    """Returns why the run ended: "done", "time limit", "SIGINT" or "SIGTERM". No worker outlives the call."""
+    with closing(searchers):
         try:
-            _Rounds(ledger, searchers, deadline, recorder, signals).run()
+            _Rounds(ledger, searchers, limits, recorder).run()
         except _Stop:
-            return signals[0] if signals else "time limit"
+            return limits.reached() or "time limit"
     return "done"
 
 
-@contextmanager
-def _caught_signals() -> Iterator[list[str]]:
-    caught: list[str] = []
-    with ExitStack() as restore:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                earlier = signal.signal(number, lambda number, _: caught.append(signal.Signals(number).name))
-                restore.callback(signal.signal, number, earlier)
-        yield caught
-
-
 class _Rounds:
-    def __init__(
-        self,
-        ledger: Ledger,
-        searchers: Searchers,
-        deadline: float | None,
-        recorder: Recorder | None,
-        signals: list[str],
-    ) -> None:
-        self._ledger, self._searchers, self._recorder = ledger, searchers, recorder
-        self._deadline, self._signals = deadline, signals
-        self._plan = Plan(deadline)
+    def __init__(self, ledger: Ledger, searchers: Searchers, limits: Limits, recorder: Recorder | None) -> None:
+        self._ledger, self._searchers, self._limits, self._recorder = ledger, searchers, limits, recorder
+        self._plan = Plan(limits.deadline)
 
     def run(self) -> None:
         number = 0
@@ -137,7 +115,7 @@ class _Rounds:
                 results.put(error)
 
         threading.Thread(target=hand_out, daemon=True).start()
-        while not self._signals and (self._deadline is None or time.monotonic() < self._deadline):
+        while not self._limits.reached():
             if self._recorder:
                 self._recorder.tick()
             try:

@@ -1,7 +1,6 @@
 """A whole run: a set of tasks in, a submission out."""
 
 import importlib
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,12 +11,11 @@ from kernel.pipeline.attempt import Unit, padded
 from kernel.pipeline.crew import Crew, Searchers
 from kernel.pipeline.folder import SUBMISSIONS, open_folder
 from kernel.pipeline.ledger import Ledger
+from kernel.pipeline.limits import watching
 from kernel.pipeline.resources import worker_count
 from kernel.pipeline.rounds import run_rounds
 from kernel.solver.settings import DEFAULT_SECONDS, Settings
 from kernel.solver.solution import Guess
-
-CLOSING_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,20 +41,15 @@ class Run:
             self._fallbacks |= {(id, index): padded((), tests.get(index)) for index in range(count)}
 
     def search(self, searchers: Searchers) -> None:
-        if self.options.out is None:
-            self.ending = run_rounds(self.ledger, searchers, self._last_moment(0.0))
-            return
-        importlib.import_module("pandas")  # Now, so that it does not pass for the time that a save takes.
-        with open_folder(self.options.out, self.ledger, self._files, self.options.resume) as folder:
-            self.has_submission = True
-            self.ending = run_rounds(self.ledger, searchers, self._last_moment(folder.save_seconds), folder)
-
-    def _last_moment(self, save_seconds: float) -> float | None:
-        """When searching must end, to leave time for the last save, the score and the interpreter's exit."""
-        deadline = self.options.deadline
-        if deadline is None:
-            return None
-        return deadline - CLOSING_SECONDS - 4 * save_seconds - 0.002 * max(0.0, deadline - time.monotonic())
+        with watching(self.options.deadline) as limits:
+            if self.options.out is None:
+                self.ending = run_rounds(self.ledger, searchers, limits)
+                return
+            importlib.import_module("pandas")  # Now, so that it does not pass for the time that a save takes.
+            with open_folder(self.options.out, self.ledger, self._files, self.options.resume) as folder:
+                self.has_submission = True
+                limits.reserve(4 * folder.save_seconds)  # For a save under way, the last one, and the score.
+                self.ending = run_rounds(self.ledger, searchers, limits, folder)
 
     def guesses(self) -> dict[tuple[str, int], tuple[Guess, ...]]:
         """The best so far, for every row that the submission must have."""
