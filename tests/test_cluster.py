@@ -60,3 +60,9 @@ def test_the_time_limit_holds_when_the_scheduler_is_silent(space):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert "The time is used up" in space.run("solve", "tasks", "--scheduler", address, "--time-limit", "3s")
     assert set(whole_submission(space.out)) == {"a_0"}
+
+
+def test_a_mistyped_address_gets_one_line(space):
+    space.tasks("a")
+    [line] = space.run("solve", "tasks", "--scheduler", "tpc://127.0.0.1:1", status=2).splitlines()
+    assert "not an address like" in line

@@ -2,11 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from harness import whole_submission
+from kernel.dsl.program import parse
 from kernel.files.sources import Selection, load_tasks
 from kernel.files.tasks import task_document
+from kernel.pipeline.attempt import padded
 from kernel.solver.settings import METHODS
 
 
@@ -26,3 +29,9 @@ def test_a_count_of_evaluations_repeats_for_any_number_of_jobs_and_any_order(rea
 
 def test_grammar_prints_bnf(real_space):
     assert real_space.run("grammar").count("::=") >= 4
+
+
+def test_the_program_of_a_fallback_gives_its_grid():
+    test = np.array([[1, 2]], dtype=np.uint8)
+    for guess in padded((), test):
+        assert np.array_equal(parse(guess.program)(test), guess.grid)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.comm import get_address_host_port
 
 from kernel.errors import UserError
 from kernel.pipeline.attempt import Outcome, failure
@@ -45,6 +46,10 @@ def _call_crew(plugin_name: str, method: str, *arguments: object) -> Any:
 
 class Cluster:
     def __init__(self, address: str) -> None:
+        try:
+            get_address_host_port(address)
+        except ValueError as error:
+            raise UserError(f"--scheduler {address}: not an address like tcp://HOST:8786: {error}") from error
         self._address = address
         self._name = f"arc-evolve-{uuid.uuid4().hex}"
 
