@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
@@ -83,6 +84,18 @@ def compiled(signature: str) -> Callable[[F], F]:
 def popcount(_context: Any, _word: Any) -> Any:
     """The number of set bits in a 64-bit word."""
     return numba.int64(numba.int64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def equal_bits(_context: Any, _one: Any, _other: Any) -> Any:
+    """Compare the 64 bytes at two addresses, one bit for each. LLVM does not find this instruction by itself."""
+
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        block = ir.VectorType(ir.IntType(8), 64).as_pointer()
+        one, other = (builder.load(builder.inttoptr(address, block), align=1) for address in args)
+        return builder.bitcast(builder.icmp_unsigned("==", one, other), ir.IntType(64))
+
+    return numba.int64(numba.int64, numba.int64), build
 
 
 @intrinsic

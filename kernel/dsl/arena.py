@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from kernel.jit import compiled, helper
-from kernel.dsl.piece import Ints, Piece
+from kernel.dsl.piece import NONE, Ints, Piece
 from kernel.dsl.store import (
     BUCKET_COUNT,
     BUCKETS,
@@ -43,6 +43,9 @@ class Arena:
         self.words: Ints = np.empty(size // 8, np.int64)
         self.words[: BUCKETS + BUCKET_COUNT] = 0
         self.words[TOP] = BUCKETS + BUCKET_COUNT
+        self.depth = 0
+        """How many `temporary` blocks are open."""
+        self.undefined = self.number(NONE)
 
     @property
     def filled(self) -> float:
@@ -53,9 +56,11 @@ class Arena:
     def temporary(self) -> Iterator[None]:
         """Forget, on leaving, every value that was first stored inside."""
         mark = self.words[TOP]
+        self.depth += 1
         try:
             yield
         finally:
+            self.depth -= 1
             _release(self.words, mark)
 
     def grids(self, grids: Sequence[Grid]) -> Value:

@@ -11,7 +11,7 @@ REPEAT_BITS = 3
 """What a part costs when the program has it already."""
 
 _BITS = {
-    **dict.fromkeys(("let", "name", "at_origin", "place", "peers", "paint"), 0),
+    **dict.fromkeys(("let", "name", "at_origin", "place", "peers", "paint", "clear", "wash", "uniform"), 0),
     **dict.fromkeys(("not", "for_each", "measure", "when", "exactly", "equals", "size", "colour_of", "keep"), 1),
     **dict.fromkeys(("unless", "strip", "above", "within", "chart", "lookup", "colour_for", "objects"), 2),
     **dict.fromkeys(("rule", "crop", "turn", "move", "recolour", "pick", "rank", "adapt", "cut", "shift"), 3),

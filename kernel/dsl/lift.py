@@ -48,19 +48,19 @@ def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
     arity, write, native = len(parameters), result.write, result.native
     read_a, read_b, read_c, read_d = (*(codec.read for codec in parameters), *[_unused] * (MAX_ARITY - arity))
 
-    def over_examples(address: int, lenient: bool, arena: Ints, a: int, b: int, c: int, d: int) -> int:
+    def over_examples(address: int, required: int, arena: Ints, a: int, b: int, c: int, d: int) -> int:
         examples = max(arena[a + SPAN_COUNT], arena[b + SPAN_COUNT], arena[c + SPAN_COUNT], arena[d + SPAN_COUNT])
         value = begin(arena, examples)
         for example in range(examples):
             p, q = span(arena, a, example), span(arena, b, example)
             r, s = span(arena, c, example), span(arena, d, example)
-            if arena[p + 1] and (lenient or arena[q + 1] * arena[r + 1] * arena[s + 1]):
+            if not required or (arena[p + 1] and (required == 1 or arena[q + 1] * arena[r + 1] * arena[s + 1])):
                 arguments = (read_a(arena, p), read_b(arena, q), read_c(arena, r), read_d(arena, s))
                 write(arena, span(arena, value, example), p, call_address(address, arguments[:arity], native))
         return finish(arena, value)
 
     over_examples.__name__ = "_".join(step.__name__ for step in (read_a, read_b, read_c, read_d, write))
-    return Kernel(over_examples, "i8(i8, b1, i8[::1], i8, i8, i8, i8)")
+    return Kernel(over_examples, "i8(i8, i8, i8[::1], i8, i8, i8, i8)")
 
 
 @cache
@@ -69,9 +69,9 @@ def _body(function: Function, parameters: tuple[Codec, ...], result: Codec) -> K
     return Kernel(function, result.native(*(codec.native for codec in parameters)), from_python=False)
 
 
-def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, lenient: bool) -> Function:
+def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, required: int) -> Function:
     """Compile `(arena, a, b, c, d) -> value`. Callers repeat an argument in the places that `function` lacks.
 
-    The result is undefined wherever an argument is, unless `lenient`, when only the first must be defined.
+    The result is undefined wherever a `required` argument is: none, the first, or all.
     """
-    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, lenient)
+    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, required)

@@ -38,25 +38,30 @@ UNDO: dict[str, Primitive] = {}
 """For each view, the primitive that takes a result, with the view's further arguments, back to the original frame."""
 
 
-def _register(function: F, lenient: bool) -> F:
+def _register(function: F, required: int) -> F:
     signature = inspect.signature(function)
     kinds, codecs = zip(*(declared(parameter.annotation) for parameter in signature.parameters.values()), strict=True)
     result, codec = declared(signature.return_annotation)
     name = function.__name__.rstrip("_")
     if name in PRIMITIVES:
         raise TypeError(f"the name {name} is taken")
-    PRIMITIVES[name] = Primitive(name, kinds, result, function, lambda: lift(function, codecs, codec, lenient))
+    PRIMITIVES[name] = Primitive(name, kinds, result, function, lambda: lift(function, codecs, codec, required))
     return helper(function)
 
 
 def primitive(function: F) -> F:
     """Add a compiled function of one example to the language. It is undefined wherever an argument is."""
-    return _register(function, lenient=False)
+    return _register(function, required=MAX_ARITY)
 
 
 def lenient_primitive(function: F) -> F:
     """As `primitive`, but arguments after the first may be undefined: they arrive empty."""
-    return _register(function, lenient=True)
+    return _register(function, required=1)
+
+
+def total_primitive(function: F) -> F:
+    """As `primitive`, but any argument may be undefined."""
+    return _register(function, required=0)
 
 
 def undoes(view: Callable[..., Any]) -> Callable[[F], F]:

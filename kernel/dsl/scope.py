@@ -113,7 +113,7 @@ class Scope:
         for rule in reversed(rules):
             coat, kind = self.run(rule.args[0])
             if kind is COLOUR:
-                coat = self.apply("recolour", self.apply("fill", canvas, coat), coat)
+                coat = self.apply("wash", canvas, coat)
             for condition in rule.args[1:]:
                 negated = condition.op == "not"
                 mask = self.value(condition.args[0] if negated else condition)

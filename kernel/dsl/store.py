@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 @helper
 def mix(digest: int, word: int) -> int:
-    digest = (digest ^ word) * 0x2545F4914F6CDD1D
+    digest = (digest * 0x5851F42D4C957F2D + word + 0x14057B7EF767814F) * 0x2545F4914F6CDD1D
     return digest ^ ((digest >> 29) & 0x7FFFFFFFF)
 
 
@@ -75,11 +75,11 @@ def finish(arena: Ints, value: int) -> int:
     first = value + HEADER + 2
     digest, constant = 1, True
     for example in range(arena[value + SPAN_COUNT]):
-        digest = mix(digest, arena[first + SPAN * example]) + 1
+        digest = mix(digest, arena[first + SPAN * example])
         constant &= arena[first + SPAN * example] == arena[first]
     if constant:
         arena[value + SPAN_COUNT] = 1
-        digest = mix(1, arena[first]) + 1
+        digest = mix(1, arena[first])
     bucket = BUCKETS + (digest & (BUCKET_COUNT - 1))
     other: int = arena[bucket]
     while other:
@@ -127,7 +127,7 @@ def store_piece(arena: Ints, row: int, piece: Piece) -> None:
             target[i] = source[i]
         digest = mix(height, width << 8)
         for i in range(words):
-            digest = mix(digest, arena[offset + i]) + 1
+            digest = mix(digest, arena[offset + i])
         arena[offset - 1] = digest
     arena[row], arena[row + 1], arena[row + 2], arena[row + 3], arena[row + 4] = offset, height, width, piece.y, piece.x
 
@@ -136,7 +136,7 @@ def store_piece(arena: Ints, row: int, piece: Piece) -> None:
 def seal_rows(arena: Ints, at: int, first: int, count: int) -> None:
     digest = 0
     for index in range(count):
-        digest = mix(digest + 1, row_digest(arena, first + ROW * index))
+        digest = mix(digest, row_digest(arena, first + ROW * index))
     arena[at], arena[at + 1], arena[at + 2] = first, count, digest
 
 
@@ -144,7 +144,7 @@ def seal_rows(arena: Ints, at: int, first: int, count: int) -> None:
 def seal_numbers(arena: Ints, at: int, first: int, count: int) -> None:
     digest = 0
     for index in range(count):
-        digest = mix(digest + 2, arena[first + index] + 0x5851F42D)
+        digest = mix(digest + 1, arena[first + index])
     arena[at], arena[at + 1], arena[at + 2] = first, count, digest
 
 
@@ -196,7 +196,7 @@ def write_piece(arena: Ints, at: int, subject: int, piece: Piece) -> None:
 @helper
 def write_number(arena: Ints, at: int, subject: int, number: int) -> None:
     if NONE < number < 1 << 31:
-        arena[at], arena[at + 1], arena[at + 2] = number, 1, mix(3, number + 0x5851F42D)
+        arena[at], arena[at + 1], arena[at + 2] = number, 1, mix(3, number)
 
 
 @helper

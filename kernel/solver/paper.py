@@ -15,29 +15,14 @@ from kernel.dsl.terms import Term, colour
 from kernel.evolution import loop
 from kernel.evolution.genome import GENES, MAX_GENES, Tables, phenotype, tabulate
 from kernel.evolution.operators import Errors
-from kernel.jit import compiled
+from kernel.fit.judging import UNDEFINED_LOSS, distances
 from kernel.loss import distance
 from kernel.solver.budget import Budget
 from kernel.solver.settings import Settings
 from kernel.task import Task
 
-UNDEFINED_LOSS = 1e4
 KEPT = 8
 """A program is offered for ranking if it is among this many best so far."""
-
-
-@compiled("f8[:, ::1](i8[::1], i8[::1], i8, i8, i8)")
-def distances(arena: Ints, values: Ints, outputs: Value, pairs: int, examples: int) -> Errors:
-    """The paper's distance of each value on each training pair. A value undefined on any example is far from all."""
-    errors = np.empty((len(values), pairs))
-    for index in range(len(values)):
-        defined = True
-        for example in range(examples):
-            defined &= arena[span(arena, values[index], example) + 1] > 0
-        for pair in range(pairs):
-            guess, truth = read_piece(arena, span(arena, values[index], pair)), read_piece(arena, span(arena, outputs, pair))
-            errors[index, pair] = distance(guess.cells, truth.cells) if defined else UNDEFINED_LOSS
-    return errors
 
 
 @cache

@@ -5,7 +5,7 @@ from enum import IntEnum
 from kernel.jit import helper
 from kernel.dsl.piece import NONE, Ints, Step, zeros
 from kernel.dsl.primitives.geometry import turned
-from kernel.dsl.registry import lenient_primitive, primitive
+from kernel.dsl.registry import total_primitive, primitive
 from kernel.dsl.types import Colour, Direction, Number, Numbers, Size, Table, Truth, Turn, Vector
 
 
@@ -103,16 +103,16 @@ def odd(number: Number) -> Truth:
     return number & 1
 
 
-@lenient_primitive
+@total_primitive
 def equals(one: Number, other: Number) -> Truth:
-    """Whether two numbers or colours are the same."""
-    return int(one == other)
+    """Whether two numbers or colours are defined and the same."""
+    return int(one == other and one != NONE)
 
 
-@primitive
+@total_primitive
 def exceeds(one: Number, other: Number) -> Truth:
-    """Whether `one` is the greater."""
-    return int(one > other)
+    """Whether `one` is the greater of two defined numbers."""
+    return int(one > other > NONE)
 
 
 @primitive

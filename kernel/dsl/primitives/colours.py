@@ -55,6 +55,18 @@ def fill(image: Image, colour: Colour) -> Image:
 
 
 @primitive
+def clear(frame: Mask) -> Image:
+    """The box, transparent."""
+    return like(frame)
+
+
+@primitive
+def wash(frame: Mask, colour: Colour) -> Image:
+    """The box, in one colour."""
+    return fill(like(frame), colour)
+
+
+@primitive
 def replace(image: Image, old: Colour, new: Colour) -> Image:
     """Paint the cells of one colour in another."""
     return _exchange(image, old, new, -1)

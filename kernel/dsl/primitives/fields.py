@@ -4,7 +4,7 @@ from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, cell, draw, histogram, like, sign, zeros
 from kernel.dsl.primitives.arithmetic import Standing, frequencies, places
 from kernel.dsl.primitives.assembly import extent
-from kernel.dsl.primitives.colours import by_frequency, keep, recolour
+from kernel.dsl.primitives.colours import by_frequency, fill, keep, recolour
 from kernel.dsl.primitives.layers import measured
 from kernel.dsl.primitives.lines import line_number
 from kernel.dsl.primitives.measures import Measure
@@ -50,6 +50,12 @@ def modulo(field: Field, divisor: Number) -> Field:
             if field.cells[i, j] != CLEAR:
                 out.cells[i, j] = field.cells[i, j] % divisor
     return out
+
+
+@primitive
+def uniform(frame: Mask, number: Number) -> Field:
+    """One number on the whole box."""
+    return fill(like(frame), min(max(number, 0), _HIGHEST))
 
 
 @primitive

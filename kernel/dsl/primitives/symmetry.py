@@ -30,6 +30,7 @@ class Group(IntEnum):
     EIGHTFOLD = 0b11111111
 
 
+_SAMPLES = 32
 _KEPT = 24
 """How many of the best supported symmetries are used."""
 
@@ -53,12 +54,38 @@ def _support(cells: Grid, other: Grid, y: int, x: int, common: int, tolerance: i
 
 
 @helper
+def _samples(cells: Grid, common: int) -> Ints:
+    """Row, column and colour of a few scattered cells that are neither transparent nor `common`."""
+    samples, count = zeros(3 * _SAMPLES), 0
+    for step in range(cells.size):
+        i, j = divmod(step * 4099 % cells.size, cells.shape[1])
+        if cells[i, j] != CLEAR and cells[i, j] != common and count < len(samples):
+            samples[count], samples[count + 1], samples[count + 2] = i, j, cells[i, j]
+            count += 3
+    return samples[:count]
+
+
+@helper
+def _plausible(samples: Ints, other: Grid, y: int, x: int, tolerance: int) -> bool:
+    """A quick test that rules out nearly every false symmetry."""
+    lead = 0
+    for at in range(0, len(samples), 3):
+        colour = cell(other, samples[at] - y, samples[at + 1] - x)
+        if colour != CLEAR:
+            lead += 1 if colour == samples[at + 2] else -1
+            if colour != samples[at + 2] and (not tolerance or lead < -2):
+                return False
+    return lead > 0
+
+
+@helper
 def _symmetries(image: Image, kinds: int, tolerance: int) -> Ints:
     """Support, turn, y and x of the best ways to lay a turned copy on the image, in a flat list, best first."""
     height, width = image.cells.shape
     found, count, common = zeros(4 * _KEPT + 4), 0, commonest(histogram(image.cells))
+    samples = _samples(image.cells, common)
     for how in range(8):
-        if not kinds >> how & 1:
+        if not kinds >> how & 1 or not len(samples):
             continue
         other = turn(image, how).cells  # type: ignore[arg-type]
         for y in range(1 - other.shape[0], height):
@@ -69,7 +96,8 @@ def _symmetries(image: Image, kinds: int, tolerance: int) -> Ints:
                 overlap = (min(height, other.shape[0] + y) - max(y, 0)) * (min(width, other.shape[1] + x) - max(x, 0))
                 if (how == 1 and y) or (how == 0 and not (y or x)) or 4 * overlap < height * width:
                     continue
-                if count == _KEPT and 4 * overlap <= found[4 * count - 4]:
+                outclassed = count == _KEPT and 4 * overlap <= found[4 * count - 4]
+                if outclassed or not _plausible(samples, other, y, x, tolerance):
                     continue
                 support, at = _support(image.cells, other, y, x, common, tolerance), count
                 if support < 8:
@@ -125,43 +153,6 @@ def denoise(image: Image, kinds: Symmetry) -> Image:
                     votes[min(_counterpart(image.cells, symmetries, at, i, j), 10)] += 2
             out.cells[i, j] = commonest(votes)
     return out
-
-
-@primitive
-def inpaint(image: Image) -> Image:
-    """Fill each transparent cell from the place, however turned, whose surroundings best match its own."""
-    out, cells = copy(image), image.cells
-    height, width = cells.shape
-    holes = histogram(cells)[10]
-    if not 0 < holes <= min(100, height * width // 4):
-        return image
-    for hole in range(height * width):
-        i, j = hole // width, hole % width
-        if cells[i, j] != CLEAR:
-            continue
-        best = 0
-        for place in range(height * width * 8):
-            y, x, how = (place >> 3) // width, (place >> 3) % width, place & 7
-            matched = _matching(out.cells, i, j, y, x, how) if cells[y, x] != CLEAR else 0
-            if matched > best:
-                best, out.cells[i, j] = matched, cells[y, x]
-    return out
-
-
-@helper
-def _matching(cells: Grid, i: int, j: int, y: int, x: int, how: int) -> int:
-    """How many cells agree around two places, ring by ring, before one differs."""
-    matched = 0
-    for ring in range(1, 5):
-        for dy in range(-ring, ring + 1):
-            for dx in range(-ring, ring + 1, 1 if abs(dy) == ring else 2 * ring):
-                step = turned(Step(dy, dx), how)
-                one, other = cell(cells, i + dy, j + dx), cell(cells, y + step.y, x + step.x)
-                if one != CLEAR and other != CLEAR:
-                    if one != other:
-                        return matched
-                    matched += 1
-    return matched
 
 
 @primitive

@@ -1,0 +1,1 @@
+"""The distinct values of expressions, on all of a task's inputs at once."""

@@ -1,0 +1,122 @@
+"""Pools of distinct values, each with the shortest expression found for it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import product
+from operator import itemgetter
+from typing import NamedTuple
+
+from kernel.bank.recipes import Cookbook, holes, pool_name
+from kernel.dsl import costs
+from kernel.dsl.arena import Value
+from kernel.dsl.registry import PRIMITIVES
+from kernel.dsl.scope import Scope
+from kernel.dsl.terms import Term
+from kernel.dsl.types import Type
+
+Charge = Callable[[int], None]
+"""Takes a count of evaluations; raises when the budget is spent."""
+
+
+class Entry(NamedTuple):
+    value: Value
+    bits: int
+    term: Term
+
+
+def entry(scope: Scope, term: Term) -> Entry:
+    return Entry(scope.value(term), costs.bits(term), term)
+
+
+def shortest(entries: Iterable[Entry]) -> list[Entry]:
+    """One entry for each value, shortest first."""
+    found: dict[Value, Entry] = {}
+    for one in sorted(entries, key=itemgetter(1)):
+        found.setdefault(one.value, one)
+    return list(found.values())
+
+
+@cache
+def _holes(recipe: Term) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All the holes, and those that occur more than once."""
+    found = holes(recipe)
+    return tuple(dict.fromkeys(found)), tuple(hole for hole in dict.fromkeys(found) if found.count(hole) > 1)
+
+
+def _substitute(recipe: Term, filling: Mapping[str, Entry]) -> Term:
+    if recipe.op == "name" and recipe.data in filling:
+        return filling[recipe.data].term
+    return recipe._replace(args=tuple(_substitute(arg, filling) for arg in recipe.args)) if recipe.args else recipe
+
+
+class Bank:
+    """A cookbook's pools in one scope, each made when it is first asked for."""
+
+    def __init__(self, scope: Scope, cookbook: Cookbook, given: Mapping[str, list[Entry]], charge: Charge) -> None:
+        self.scope, self._cookbook, self._charge = scope, cookbook, charge
+        self._pools, self._fixed = dict(given), dict[Term, Entry]()
+        self._depth = scope.arena.depth
+
+    def kind(self, name: str) -> Type:
+        return self._cookbook.kind(name)
+
+    def recipes(self, name: str) -> tuple[Term, ...]:
+        return self._cookbook.pools[name].recipes
+
+    def __getitem__(self, name: str) -> list[Entry]:
+        if name not in self._pools:
+            assert self.scope.arena.depth == self._depth, "a pool must live as long as its bank"
+            pool = self._cookbook.pools[name]
+            self._pools[name] = shortest(one for recipe in pool.recipes for one in self.expand(recipe))[: pool.limit]
+        return self._pools[name]
+
+    def expand(self, recipe: Term) -> list[Entry]:
+        """The defined values of a recipe."""
+        shared, found = _holes(recipe)[1], []
+        for entries in product(*(self[pool_name(hole)] for hole in shared)):
+            found += self._expand(recipe, dict(zip(shared, entries, strict=True)), set())
+        return found
+
+    def _expand(self, recipe: Term, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
+        open_holes = _holes(recipe)[0]
+        if not open_holes:
+            if recipe not in self._fixed:
+                self._fixed[recipe] = entry(self.scope, recipe)
+            return [self._fixed[recipe]] if self._fixed[recipe].value != self.scope.arena.undefined else []
+        if recipe.op == "name":
+            if recipe.data not in filling:
+                return self[pool_name(recipe.data)]
+            value, bits, term = filling[recipe.data]
+            bits = min(bits, costs.REPEAT_BITS) if recipe.data in paid else bits
+            paid.add(recipe.data)
+            return [Entry(value, bits, term)]
+        if recipe.op in PRIMITIVES:
+            return self._apply(recipe.op, [self._expand(arg, filling, paid) for arg in recipe.args])
+        found = []
+        for entries in product(*([filling[h]] if h in filling else self[pool_name(h)] for h in open_holes)):
+            scope, filled = self.scope, dict(zip(open_holes, entries, strict=True))
+            for hole, one in filled.items():
+                scope = scope.bind(hole, (one.value, self.kind(pool_name(hole))))
+            bits = _form_bits(recipe) + sum(one.bits - 1 for one in entries)
+            found.append(Entry(scope.value(recipe), bits, _substitute(recipe, filled)))
+        self._charge(8 * len(found))
+        return [one for one in found if one.value != self.scope.arena.undefined]
+
+    def _apply(self, op: str, arguments: list[Sequence[Entry]]) -> list[Entry]:
+        kernel, words, base = PRIMITIVES[op].kernel, self.scope.arena.words, costs.symbol_bits(op)
+        first, *others = arguments
+        found: dict[Value, Entry] = {}
+        for rest in product(*others):
+            values, terms = [one.value for one in rest], tuple(one.term for one in rest)
+            extra = base + sum(one.bits for one in rest)
+            b, c, d = (values * 3)[:3] if rest else (0, 0, 0)
+            for a, bits, term in first:
+                value = kernel(words, a, b or a, c or a, d or a)
+                if value not in found or bits + extra < found[value].bits:
+                    found[value] = Entry(value, bits + extra, Term(op, (term, *terms)))
+            self._charge(len(first))
+        found.pop(self.scope.arena.undefined, None)
+        return list(found.values())
+
+
+_form_bits = cache(costs.bits)

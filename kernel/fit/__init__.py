@@ -1,0 +1,1 @@
+"""Fitted steps: they learn the rest of a program from the training pairs."""

@@ -1,0 +1,107 @@
+"""Canvases: images of the output's size, on which every task is a same-shape task."""
+
+from functools import cached_property
+
+import numpy as np
+
+from kernel.bank.bank import Bank, Entry, entry, shortest
+from kernel.bank.enumeration import Enumeration, stages
+from kernel.dsl import costs
+from kernel.dsl.terms import INPUT, Term, call, walk
+from kernel.fit.bitsets import Reading
+from kernel.fit.cells import Easel, Fit
+from kernel.fit.image_recipes import IMAGES, SIZED
+from kernel.fit.judging import mismatch
+from kernel.fit.problem import BACKGROUND, FIGURE, Problem, values_of
+from kernel.fit.sizes import sizes
+
+
+def _from_input(term: Term) -> Term:
+    """A term over the input as `grid`, rewritten to hold where `grid` is another canvas."""
+    if term.op == "name":
+        return {"grid": INPUT, "figure": call("strip", INPUT, BACKGROUND)}.get(term.data, term)
+    return term._replace(args=tuple(map(_from_input, term.args))) if term.args else term
+
+
+class Gallery:
+    """Whole images made from the input, and those among them that have the outputs' sizes."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.scope = problem.on(problem.scope.value(INPUT))
+        self.bank = Bank(self.scope, IMAGES, {"COLOUR": problem.colours(self.scope.value(INPUT))}, problem.charge)
+        self.sized: list[Entry] = []
+        """At the origin, shortest first."""
+        self.fields: list[Entry] = []
+        self._judged = np.zeros((2, 0))
+        self._known: set[int] = set()
+
+    @cached_property
+    def enumeration(self) -> Enumeration:
+        steps = stages(self.bank, self.bank.recipes("STAGE"))
+        return Enumeration(self.bank, self.bank["SEED"], self.bank["LAYERS"], steps, self.problem.charge)
+
+    @cached_property
+    def _sizes(self) -> list[Entry]:
+        return sizes(self.problem, self.scope, self.bank["AMOUNT"], sorted(self.sized, key=lambda one: one.bits))[:2]
+
+    def hang(self, images: list[Entry]) -> list[Fit]:
+        """Keep the images that have the right size. Returns the shortest of those that are the outputs."""
+        fresh, words = [], self.problem.words
+        for index in self.problem.sized_right(values_of(images)).tolist():
+            one = images[index]
+            placed = self.scope.apply("at_origin", one.value)
+            if placed not in self._known:
+                self._known.add(placed)
+                fresh.append(one if placed == one.value else Entry(placed, one.bits, call("at_origin", one.term)))
+        judged = mismatch(words, values_of(fresh), self.problem.outputs, self.problem.pairs)
+        self.problem.charge(len(images) // 16 + len(fresh))
+        self.sized += fresh
+        self._judged = np.concatenate([self._judged, judged], axis=1)
+        best = np.lexsort(([one.bits for one in fresh], judged[0]))[:8].tolist()
+        return [Fit(self.problem.close(INPUT, fresh[at].term), fresh[at].bits, int(judged[0, at])) for at in best]
+
+    def adapted(self) -> list[Entry]:
+        """Images brought to the predicted sizes."""
+        given = {name: self.bank[name] for name in ("SMALL", "BOX", "TINT", "AMOUNT")}
+        given |= {"SIZE": self._sizes, "COLOUR": self.problem.colours(self.problem.outputs)}
+        bank = Bank(self.scope, SIZED, given, self.problem.charge)
+        self.fields = bank["FIELD"]
+        return bank["CANVAS"] + self._recurring_outputs()
+
+    def _recurring_outputs(self) -> list[Entry]:
+        """Small outputs that several pairs share, as literals: the task may be to choose among them."""
+        grids = [self.scope.grid(self.problem.outputs, pair) for pair in range(self.problem.pairs)]
+        listed = [tuple(map(tuple, grid.tolist())) for grid in grids if grid is not None and grid.size <= 25]
+        distinct = list(dict.fromkeys(listed))
+        return [entry(self.scope, Term("grid", (), rows)) for rows in distinct] if len(distinct) < len(listed) else []
+
+    def canvases(self) -> list[Entry]:
+        """The images most worth painting on: short, and telling much about the outputs."""
+        if not self.sized:
+            return []
+        wrong, open_bits = self._judged
+        bits = np.array([one.bits for one in self.sized])
+        promise = bits + 50 * np.sqrt(open_bits / max(open_bits.max(), 1)) + 20 * np.sqrt(wrong / max(wrong.max(), 1))
+        order = np.argsort(promise, kind="stable")[:40]
+        # Of images that miss the outputs alike, one is enough.
+        return [self.sized[at] for at in order[np.sort(np.unique(open_bits[order], return_index=True)[1])].tolist()]
+
+    def easel(self, canvas: Entry) -> Easel:
+        """An easel on `canvas`, with the other images as features."""
+        filled = call("fill", canvas.term, BACKGROUND)
+        value = self.scope.value(filled)
+        return Easel(self.problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled)))
+
+    def lend(self, easel: Easel) -> None:
+        """Give `easel` the shortest images and those that explain most."""
+        order = sorted(self.sized, key=lambda one: one.bits)
+        easel.add(map(relocated, order[:60]), Reading.IMAGE)
+        easel.add(map(relocated, self.fields), Reading.FIELD)
+        for images, reading in easel.useful(order[60:6000], 40):
+            easel.add(map(relocated, images), reading)
+
+
+def relocated(one: Entry) -> Entry:
+    """An entry of a gallery, as it must be written on an easel."""
+    return one._replace(term=_from_input(one.term))

@@ -1,0 +1,119 @@
+"""Objects as items: the scope in which each is an example, and the conditions that tell them apart."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernel.bank.bank import Bank, Entry
+from kernel.dsl.piece import CLEAR, Ints
+from kernel.dsl.scope import Scope
+from kernel.dsl.store import read_number, span
+from kernel.dsl.terms import IT, Term, call, colour, for_each, literal, number
+from kernel.dsl.types import LAYERS
+from kernel.fit import bitsets
+from kernel.fit.bitsets import Conditions, Reading, Test, pack
+from kernel.fit.learner import Actions, Effort, Rule, best_rules
+from kernel.fit.object_recipes import OBJECTS
+from kernel.fit.problem import Problem, values_of
+from kernel.jit import compiled
+
+MAX_OBJECTS = 64
+"""A segmentation with more in one grid, or three times as many in all, is passed over."""
+EFFORT = Effort(deep=1, shallow=1, beam=2, rules=2)
+SHAPE = call("measure", IT, literal("shape"))
+
+
+@compiled("i8[:, ::1](i8[::1], i8[::1], i8)")
+def numbers(arena: Ints, values: Ints, examples: int) -> Ints:
+    found = np.empty((len(values), examples), np.int64)
+    for index in range(len(values)):
+        for example in range(examples):
+            found[index, example] = read_number(arena, span(arena, values[index], example))
+    return found
+
+
+def manageable(scope: Scope, layers: Entry, pairs: int) -> bool:
+    counts = scope.arena.spans(layers.value, scope.size)[:, 1]
+    return bool(counts[:pairs].any() and counts.max() <= MAX_OBJECTS and counts.sum() <= 4 * MAX_OBJECTS)
+
+
+class Crowd:
+    """The objects of one segmentation. Each example's objects fill one word."""
+
+    def __init__(self, problem: Problem, scope: Scope, layers: Entry) -> None:
+        self.problem, self.layers = problem, layers
+        self.scope = scope.each(IT.data, (layers.value, LAYERS))
+        assert self.scope.loop is not None
+        self.owners = self.scope.loop.owners
+        self.trained = int((self.owners < problem.pairs).sum())
+        """How many objects belong to training pairs. They come first."""
+        self.bank = Bank(self.scope, OBJECTS, {"COLOUR": problem.colours(scope.names["figure"][0])}, self._charge)
+        self._slots = 64 * self.owners + np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
+        self._examples = scope.size
+        self._everyone = self.bitset(np.ones((1, self.trained), bool))[0]
+
+    def _charge(self, applications: int) -> None:
+        self.problem.charge(applications * (1 + self.scope.size // 16))
+
+    def numbers(self, entries: list[Entry]) -> Ints:
+        return numbers(self.problem.words, values_of(entries), self.scope.size)
+
+    def bitset(self, flags: NDArray[np.bool_]) -> Ints:
+        """Rows of flags for the training objects, as bitsets."""
+        spread = np.zeros((len(flags), 64 * self.problem.pairs), bool)
+        spread[:, self._slots[: self.trained]] = flags
+        return pack(spread)
+
+    def members(self, rule: Rule) -> NDArray[np.bool_]:
+        """The training objects that meet a rule's conditions."""
+        chosen = self._everyone
+        for one in rule.literals:
+            chosen = chosen & (self.conditions.sets[one >> 1, : len(chosen)] ^ -(one & 1))
+        return np.unpackbits(chosen.view(np.uint8), bitorder="little")[self._slots[: self.trained]].astype(bool)
+
+    @cached_property
+    def _features(self) -> list[Entry]:
+        return [*self.bank["NUMBER"], *self.bank["TINT"], Entry(self.scope.value(SHAPE), 9, SHAPE)]
+
+    @cached_property
+    def _shapes(self) -> tuple[Ints, Ints]:
+        """The first object of each shape, and each object's shape as an index into those."""
+        return np.unique(self.numbers(self._features[-1:])[0], return_index=True, return_inverse=True)[1:]
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        found = self.numbers(self._features)
+        found[-1] = self._shapes[1]
+        rows = np.full((len(found), 64 * self._examples), CLEAR, np.uint8)
+        rows[:, self._slots] = np.where(found < 0, CLEAR, found.clip(max=CLEAR - 1))
+        readings = np.full(len(found), Reading.KIND, np.int64)
+        readings[: len(self.bank["NUMBER"])] = Reading.FIELD
+        bits = np.array([one.bits for one in self._features]) - 3 * (readings == Reading.KIND)
+        valid = pack(np.isin(np.arange(rows.shape[1]), self._slots))
+        return bitsets.conditions(rows, readings, bits, valid, self.problem.pairs, 3000)
+
+    def rules(self, right: Ints, wrong: Ints, bits: int) -> list[Rule]:
+        """Rules that cover the `right` objects and none of the `wrong`."""
+        if not wrong.any():
+            return [Rule(0, bits + 3 + 10 * (np.count_nonzero(right) < min(2, len(right))), 0, 0, ())]
+        actions, origins = Actions(right[None], wrong[None], np.array([bits])), self.problem.origins[: len(right)]
+        rules, work = best_rules(self.conditions, actions, self._everyone, self._everyone, origins, EFFORT)
+        self.problem.charge(work)
+        return [rule for rule in rules if not rule.slips]
+
+    def _condition(self, index: int) -> Term:
+        feature, level = int(self.conditions.features[index]), int(self.conditions.levels[index])
+        term, test = self._features[feature].term, self.conditions.tests[index]
+        if test != Test.EQUAL:
+            return call("exceeds", term, number(level if test == Test.ABOVE else -1))
+        if term == SHAPE:
+            cells = self.scope.arena.pieces(self.scope.value(IT), int(self._shapes[0][level]))[0].cells
+            return call("equals", term, SHAPE._replace(args=(Term("grid", (), tuple(map(tuple, cells.tolist()))), SHAPE.args[1])))
+        return call("equals", term, number(level) if feature < len(self.bank["NUMBER"]) else colour(level))
+
+    def each(self, action: Term, rule: Rule) -> Term:
+        """The layers that `action` makes of the objects that meet the rule's conditions."""
+        for one in rule.literals:
+            action = call("unless" if one & 1 else "when", action, self._condition(one >> 1))
+        return for_each(IT.data, self.layers.term, action)

@@ -1,0 +1,271 @@
+"""The rule learner: conjunctions of conditions, found by counting bits. Items may be cells or objects."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernel.bank.bank import Charge
+from kernel.dsl.piece import Ints, zeros
+from kernel.fit.bitsets import Conditions, overlap
+from kernel.jit import compiled, helper, popcount
+
+MAX_CONDITIONS = 3
+RULE_BITS = 3
+LONE_PAIR_BITS = 10
+"""What a rule costs extra if it helps in only one training pair."""
+SLIP_BITS = 20
+"""What a rule costs extra if it spoils a few items, as a noisy pair would make it."""
+MAX_SLIPS = 3
+
+# The columns of a candidate. A literal is twice a condition's index, plus one if it is negated; -1 is none.
+MERIT, ACTION, BITS, GAIN, SLIPS, LITERALS = range(6)
+_COLUMNS = LITERALS + MAX_CONDITIONS
+_LOGS = np.log2(np.arange(1 << 17).clip(1)).astype(np.float32)
+
+
+class Rule(NamedTuple):
+    action: int
+    bits: int
+    gain: int
+    slips: int
+    literals: tuple[int, ...]
+    """Twice the index of a condition, plus one if it is negated."""
+
+
+class Actions(NamedTuple):
+    """For each action: the items that it gets right, those that it gets wrong, and its length."""
+
+    agree: Ints
+    clash: Ints
+    bits: Ints
+
+
+class Effort(NamedTuple):
+    deep: int
+    """How many actions get a search for conjunctions."""
+    shallow: int
+    """How many get a single condition."""
+    beam: int
+    rules: int
+    """How many rules to return."""
+    lists: int = 1
+    """How many rule lists to grow side by side."""
+
+
+@helper
+def _offer(best: Ints, parent: Ints, merit: int, bits: int, gain: int, slips: int, literal: int) -> None:
+    """Insert `parent` with one more literal into the sorted `best`. Of rules that count alike, the better stays."""
+    at = len(best) - 1
+    for index in range(len(best)):
+        if best[index, GAIN] == gain and best[index, SLIPS] == slips and best[index, ACTION] == parent[ACTION]:
+            at = index
+            break
+    if merit <= best[at, MERIT]:
+        return
+    while at and best[at - 1, MERIT] < merit:
+        for column in range(_COLUMNS):
+            best[at, column] = best[at - 1, column]
+        at -= 1
+    best[at, MERIT], best[at, ACTION], best[at, BITS] = merit, parent[ACTION], bits
+    best[at, GAIN], best[at, SLIPS] = gain, slips
+    for column in range(LITERALS, _COLUMNS):
+        best[at, column] = parent[column] if parent[column] >= 0 else literal
+        literal = literal if parent[column] >= 0 else -1
+
+
+@helper
+def _narrow(items: Ints, columns: Ints, literal: int) -> None:
+    if literal >= 0:
+        for word in range(len(items)):
+            items[word] &= columns[word, literal >> 1] ^ -(literal & 1)
+
+
+@helper
+def _count_all(items: Ints, columns: Ints, counts: Ints) -> int:
+    """The hot loop: how many of `items` each condition holds for."""
+    for condition in range(len(counts)):
+        counts[condition] = 0
+    total = 0
+    for word in range(len(items)):
+        chosen, column = items[word], columns[word]
+        if chosen:
+            total += popcount(chosen)
+            for condition in range(len(counts)):
+                counts[condition] += popcount(chosen & column[condition])
+    return total
+
+
+@helper
+def _finish(best: Ints, parent: Ints, bits: int, gain: int, slips: int, literal: int, good: Ints, columns: Ints, origins: Ints) -> None:
+    first, lone = -1, True
+    for word in range(len(good)):
+        if good[word] & (columns[word, literal >> 1] ^ -(literal & 1) if literal >= 0 else -1):
+            lone &= first < 0 or origins[word] == first
+            first = origins[word]
+    bits += LONE_PAIR_BITS * (lone and origins[0] != origins[-1]) + (SLIP_BITS + 4 * slips) * (slips > 0)
+    _offer(best, parent, (gain << 16) // bits, bits, gain, slips, literal)
+
+
+@compiled("i8(i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[:, ::1], i8, f4[::1], i8[:, ::1])")
+def _search(
+    columns: Ints,
+    lengths: Ints,
+    agree: Ints,
+    clash: Ints,
+    action_bits: Ints,
+    wanted: Ints,
+    open_: Ints,
+    origins: Ints,
+    plan: Ints,
+    width: int,
+    logs: NDArray[np.float32],
+    best: Ints,
+) -> int:
+    """A beam search for each action and depth in `plan`, guided by information gain. Returns the number of scans."""
+    good, bad, gains, slips = zeros(len(wanted)), zeros(len(wanted)), zeros(len(lengths)), zeros(len(lengths))
+    beams, scans = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
+    for step in range(len(plan)):
+        action = plan[step, 0]
+        for depth in range(max(plan[step, 1], 1)):
+            beam, next_beam = beams[depth & 1], beams[~depth & 1]
+            for slot in range(width):
+                for column in range(_COLUMNS):
+                    next_beam[slot, column] = 0
+                    beam[slot, column] = beam[slot, column] if depth else -(column >= LITERALS)
+            if not depth:
+                beam[0, MERIT], beam[0, ACTION], beam[0, BITS] = 1, action, action_bits[action] + RULE_BITS
+            for slot in range(width):
+                parent = beam[slot]
+                if not parent[MERIT]:
+                    break
+                for word in range(len(good)):
+                    good[word], bad[word] = agree[action, word] & wanted[word], clash[action, word] & open_[word]
+                for column in range(LITERALS, _COLUMNS):
+                    _narrow(good, columns, parent[column])
+                    _narrow(bad, columns, parent[column])
+                all_good, all_bad = overlap(good, good), overlap(bad, bad)
+                if not depth and all_good and all_bad <= min(MAX_SLIPS, all_good // 12):
+                    _finish(best, parent, parent[BITS], all_good, all_bad, -1, good, columns, origins)
+                # A rule is of use if it beats the last one kept and comes near the first.
+                floor = max(best[-1, MERIT], best[0, MERIT] // 3)
+                if not (all_bad and plan[step, 1]) or all_good << 16 <= floor * (parent[BITS] + 2):
+                    continue
+                scans += 1
+                _count_all(good, columns, gains)
+                _count_all(bad, columns, slips)
+                top = len(logs) - 1
+                surprise = logs[min(all_good + all_bad, top)] - logs[min(all_good, top)]
+                for literal in range(2 * len(lengths)):
+                    gain = all_good - gains[literal >> 1] if literal & 1 else gains[literal >> 1]
+                    bits = parent[BITS] + lengths[literal >> 1] + (literal & 1)
+                    if gain << 16 <= floor * bits:
+                        if all_good << 16 <= floor * bits:
+                            break
+                        continue
+                    slip = all_bad - slips[literal >> 1] if literal & 1 else slips[literal >> 1]
+                    if slip <= MAX_SLIPS and 12 * slip <= gain:
+                        _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
+                        floor = max(best[-1, MERIT], best[0, MERIT] // 3)
+                    if slip and depth + 1 < plan[step, 1]:
+                        information = surprise + logs[min(gain, top)] - logs[min(gain + slip, top)]
+                        promise = gain * gain * information * 4096
+                        if promise > next_beam[-1, MERIT] * all_good * (bits + 12):
+                            _offer(next_beam, parent, int(promise / (all_good * (bits + 12))) + 1, bits, gain, slip, literal)
+    return scans
+
+
+@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1])")
+def _totals(agree: Ints, clash: Ints, wanted: Ints, open_: Ints) -> Ints:
+    totals = np.empty((2, len(agree)), np.int64)
+    for action in range(len(agree)):
+        totals[0, action], totals[1, action] = overlap(agree[action], wanted), overlap(clash[action], open_)
+    return totals
+
+
+def _plan(actions: Actions, wanted: Ints, open_: Ints, effort: Effort) -> Ints:
+    """Actions and how many conditions each may take: in turn, the widest and the most precise for their length."""
+    gains, slips = _totals(actions.agree, actions.clash, wanted, open_)
+    wide = gains / (actions.bits + 8)
+    precise = wide * gains / (gains + slips + 1)
+    order = np.stack([np.argsort(-key, kind="stable")[: effort.shallow] for key in (precise, wide)], axis=1)
+    chosen = [action for action in dict.fromkeys(order.ravel().tolist()) if gains[action]][: effort.shallow]
+    clean = np.flatnonzero((slips == 0) & (gains > 0))
+    plan = [(action, 0) for action in clean[np.argsort(-wide[clean], kind="stable")[: effort.rules]].tolist()]
+    plan += [(action, MAX_CONDITIONS if place < effort.deep else 1) for place, action in enumerate(chosen)]
+    return np.array(plan, np.int64).reshape(-1, 2)
+
+
+def best_rules(
+    conditions: Conditions, actions: Actions, wanted: Ints, open_: Ints, origins: Ints, effort: Effort
+) -> tuple[list[Rule], int]:
+    """The rules that get the most `wanted` items right for their length and spoil no `open_` ones, and the work done.
+
+    `origins` has the training pair that each word belongs to.
+    """
+    best, distinct = np.zeros((effort.rules, _COLUMNS), np.int64), conditions.distinct
+    plan = _plan(actions, wanted, open_, effort)
+    scans = _search(conditions.columns, conditions.bits[distinct], *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best)
+    rules = [
+        Rule(*row[ACTION:LITERALS], tuple(2 * int(distinct[at >> 1]) + (at & 1) for at in row[LITERALS:] if at >= 0))
+        for row in best.tolist()
+        if row[MERIT]
+    ]
+    return rules, 10 + scans * len(distinct) * (len(wanted) + 20) // 20_000
+
+
+def covered(conditions: Conditions, actions: Actions, rule: Rule) -> Ints:
+    """The training items that `rule` acts on."""
+    items: Ints = actions.agree[rule.action] | actions.clash[rule.action]
+    for literal in rule.literals:
+        items = items & (conditions.sets[literal >> 1, : len(items)] ^ -(literal & 1))
+    return items
+
+
+class RuleList(NamedTuple):
+    default: int
+    """The action for the items that no rule covers."""
+    rules: tuple[Rule, ...]
+    bits: int
+    wanted: Ints
+    """The items still wrong that a further rule could mend."""
+    open_: Ints
+    errors: int
+
+
+def best_lists(
+    conditions: Conditions,
+    actions: Actions,
+    starts: list[RuleList],
+    origins: Ints,
+    effort: Effort,
+    max_bits: int,
+    charge: Charge,
+) -> list[RuleList]:
+    """Grow ordered lists of rules from `starts`, by a beam search. Returns all that were kept on the way."""
+    beam, found, total = starts, list(starts), max(min(start.errors for start in starts), 1)
+    while beam:
+        longer: dict[bytes, RuleList] = {}
+        for state in beam:
+            rules, work = best_rules(conditions, actions, state.wanted, state.open_, origins, effort)
+            charge(work)
+            for rule in rules:
+                left = ~covered(conditions, actions, rule)
+                errors, bits = state.errors - rule.gain + rule.slips, state.bits + rule.bits
+                grown = RuleList(state.default, (*state.rules, rule), bits, state.wanted & left, state.open_ & left, errors)
+                if not errors:
+                    found.append(grown)
+                    max_bits = min(max_bits, bits + 10)
+                elif (key := grown.wanted.tobytes()) not in longer or bits < longer[key].bits:
+                    longer[key] = grown
+        ranked = sorted(longer.values(), key=lambda state: state.bits + 70 * math.sqrt(state.errors / total))
+        found += ranked[: effort.lists]
+        beam = [state for state in ranked if state.wanted.any() and _promising(state, max_bits)][: effort.lists]
+    return found
+
+
+def _promising(state: RuleList, max_bits: int) -> bool:
+    """Whether the list could finish within `max_bits`, if further rules did three times as well as its last."""
+    last = state.rules[-1]
+    return state.bits + max(8, last.bits * state.errors / (3 * last.gain)) < max_bits

@@ -1,0 +1,184 @@
+"""What object rules may look at and do. `it` is the object; the pools are made once for each segmentation."""
+
+from kernel.bank.recipes import Cookbook
+from kernel.dsl.types import COLOUR, IMAGE
+from kernel.fit.problem import VARIABLES
+
+SEGMENTATIONS = Cookbook(
+    VARIABLES | {"COLOUR": COLOUR},
+    """
+PLAIN 3:
+    objects(figure, <corners mixed_corners sides>)
+FURTHER 8:
+    split_colors(figure)
+    objects(figure, mixed_sides)
+    panels(grid, colour_of(grid, lattice))
+    objects(keep(grid, background), sides)
+    clusters(figure, 2)
+    dots(figure)
+    rectangles(figure)
+    objects(strip(figure, colour_of(figure, main)), mixed_corners)
+""",
+)
+
+OBJECTS = Cookbook(
+    VARIABLES | {"COLOUR": COLOUR, "it": IMAGE},
+    """
+SIDE 4:
+    <up down left right>
+OTHERS 1:
+    peers(it)
+HUE 5:
+    keep(figure, COLOUR)
+MARK 1:
+    crop(keep(it, colour_of(it, rare)))
+BODY 1:
+    crop(keep(it, colour_of(it, main)))
+EXEMPLAR 10:
+    pick(OTHERS, <area colour_count>, most)
+    pick(objects(figure, mixed_corners), <area colour_count>, most)
+    nearest(it, filter(OTHERS, colour_count, most), <other sharing_colour>)
+    nearest(it, reject(OTHERS, area, least), sharing_colour)
+    twin(it, reject(OTHERS, colour_count, least), <shape form>)
+PARTNER 22:
+    nearest(it, OTHERS, <other touching containing contained in_line larger other_colour sharing_colour>)
+    twin(it, OTHERS, <shape form area>)
+    nearest(it, reject(OTHERS, area, least), <in_line sharing_colour>)
+    nearest(it, having(OTHERS, COLOUR), other)
+    crop(HUE)
+    pick(OTHERS, area, <most least>)
+    pick(OTHERS, <hue shape>, rarest)
+    twin(it, reject(OTHERS, hue, commonest), <shape form area>)
+    nearest(it, reject(OTHERS, hue, commonest), <other in_row in_column>)
+NEAR 6:
+    nearest(it, OTHERS, <other in_line larger sharing_colour>)
+    pick(OTHERS, area, most)
+    nearest(it, reject(OTHERS, area, least), <in_line sharing_colour>)
+
+INK 40:
+    colour_of(it, <main rare>)
+    colour_of(PARTNER, <main rare>)
+    colour_of(EXEMPLAR, <main rare>)
+    colour_of(figure, <main rare>)
+    colour_of(cut(strip(figure, colour_of(it, main)), pad(it, 1)), main)
+    background
+AMOUNT 30:
+    measure(it, <area height width colour_count minority holes gaps symmetry slenderness length patches>)
+    count_colour(it, COLOUR)
+    measure(strip(cut(figure, it), colour_of(it, main)), area)
+    margin(it, grid)
+    count_related(it, OTHERS, <touching contained containing in_line>)
+NUMBER 260:
+    AMOUNT
+    rank(AMOUNT, peers(AMOUNT), <most least>)
+    occurrences(AMOUNT, peers(AMOUNT))
+    occurrences(measure(it, MEASURE), peers(measure(it, MEASURE)))
+    rank(measure(it, MEASURE), peers(measure(it, MEASURE)), <most least commonest>)
+    odd(measure(it, <area height width row column>))
+    equals(colour_of(it, main), INK)
+    equals(measure(it, shape), measure(PARTNER, shape))
+    measure(differ(it, turn(it, <flip_x flip_y>)), area)
+    relates(it, PARTNER, <touching in_line containing>)
+TINT 20:
+    colour_of(it, <main rare centre>)
+    colour_of(NEAR, main)
+    colour_of(nearest(it, OTHERS, <touching containing contained>), main)
+
+COURSE 24:
+    heading(it, CUE)
+    veer(heading(it, CUE), half_turn)
+    toward(it, NEAR)
+    toward(NEAR, it)
+    outward(it, grid)
+    veer(outward(it, grid), half_turn)
+    toward(it, crop(HUE))
+AIM 32:
+    DIRECTION
+    COURSE
+OFFSET 300:
+    AIM
+    stretch(SIDE, <2 3 4>)
+    stride(AIM, size(it), <0 1>)
+    slide(it, figure, AIM)
+    slide(it, clear(grid), SIDE)
+    align(it, PARTNER, ANCHOR)
+    stretch(SIDE, measure(it, <area colour_count>))
+HALO 40:
+    it
+    box(it)
+    enclosed(it)
+    invert(it)
+    MARK
+    BODY
+    negative(it)
+    outline(it, <around straight diagonal>)
+    outline(box(it), around)
+    trim(box(it), <1 2 -2>)
+    edge(box(it), around)
+    edge(it, around)
+    interior(it, around)
+    centred([[1]], it)
+    pad(box(it), measure(it, <area width colour_count>))
+    wash(pad(it, measure(it, <area width colour_count minority>)), blue)
+ACTION 2000:
+    HALO
+    move(it, OFFSET)
+    reflect(it, it, TURN)
+    reflect(BODY, MARK, <flip_x flip_y half_turn>)
+    reflect(it, NEAR, <flip_x flip_y half_turn>)
+    beside(it, AIM)
+    beside(BODY, COURSE)
+    unfold(it, <both_ways eightfold>)
+    symmetrise(it, <both_ways fourfold>)
+    ray(it, figure, AIM, <passing stopping>)
+    ray(MARK, figure, COURSE, passing)
+    star(it, figure, <vertical horizontal straight diagonal around>, <passing stopping>)
+    star(centred([[1]], it), figure, <vertical horizontal straight diagonal>, passing)
+    star(MARK, figure, <straight diagonal>, passing)
+    trail(it, grid, AIM)
+    bridge(it, PARTNER)
+    box(unite(it, NEAR))
+    centred(PARTNER, it)
+    centred(EXEMPLAR, it)
+    move(EXEMPLAR, align(EXEMPLAR, it, top_lefts))
+    complete(it, EXEMPLAR, FREEDOM)
+FURTHER_ACTION 2000:
+    ray(it, figure, AIM, <bouncing turning_left turning_right skirting>)
+    ray(centred([[1]], it), figure, AIM, passing)
+    ray(box(it), figure, COURSE, passing)
+    ray(invert(it), figure, AIM, <passing stopping>)
+    trail(it, grid, stride(AIM, size(it), <0 1>))
+    trail(NEAR, grid, stride(toward(NEAR, it), size(NEAR), <0 1>))
+    trail(it, grid, align(NEAR, it, top_lefts))
+    trail(unite(it, NEAR), grid, stretch(align(NEAR, it, top_lefts), 2))
+    move(NEAR, stride(toward(NEAR, it), size(NEAR), <0 1>))
+    beside(NEAR, toward(NEAR, it))
+    reflect(NEAR, it, <flip_x flip_y half_turn>)
+    elbow(it, NEAR, <vertical horizontal diagonal>)
+    elbow(it, crop(HUE), <vertical horizontal diagonal>)
+    trim(bridge(pad(it, 1), pad(NEAR, 1)), 1)
+    bridge(trim(it, 1), NEAR)
+    fitted(PARTNER, it, <scaled tiled stretched>)
+    fitted(EXEMPLAR, it, <scaled tiled stretched>)
+    centred(turn(EXEMPLAR, <flip_x flip_y>), it)
+    centred(scale(it, <2 3>), it)
+    kaleidoscope(it, MARK, GROUP)
+    kaleidoscope(it, BODY, GROUP)
+    symmetrise(it, GROUP)
+    repair(strip(it, COLOUR), anyhow)
+    denoise(it, anyhow)
+    gravity(it, SIDE)
+    connect(it, straight)
+    beams(strip(it, colour_of(it, main)), <vertical horizontal straight diagonal>)
+
+CUTTING 60:
+    it
+    cut(grid, it)
+    cut(grid, trim(it, <1 -1>))
+    turn(cut(grid, it), TURN)
+    crop(strip(cut(grid, it), colour_of(it, main)))
+    compress(it)
+    scale(it, <2 3>)
+    plain((1, 1), colour_of(it, <main rare>))
+""",
+)

@@ -1,0 +1,183 @@
+"""The passes that work on one problem. Each hands the programs that it finds to `offer`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kernel.bank.bank import Bank, Entry, entry
+from kernel.dsl.terms import INPUT, Term, call, let, GRID
+from kernel.fit import ties
+from kernel.fit.bitsets import Reading
+from kernel.fit.canvases import Gallery, relocated
+from kernel.fit.cell_recipes import LEVELS
+from kernel.fit.cells import Easel, Fit, Painter
+from kernel.fit.crowd import manageable
+from kernel.fit.learner import Effort
+from kernel.fit.object_recipes import SEGMENTATIONS
+from kernel.fit.objects import object_rules
+from kernel.fit.problem import Problem, values_of
+from kernel.fit.selection import arrangements, selections
+from kernel.fit.tables import tables
+from kernel.fit.views import View
+from kernel.solver.ranking import Ranking, error_bits
+
+EFFORTS = (
+    Effort(deep=5, shallow=16, beam=3, rules=3, lists=2),
+    Effort(deep=8, shallow=30, beam=4, rules=4, lists=3),
+    Effort(deep=14, shallow=60, beam=6, rules=6, lists=5),
+)
+
+
+@dataclass(frozen=True)
+class Outlet:
+    """The way from a problem's programs to the task's ranking."""
+
+    ranking: Ranking
+    wraps: tuple[Callable[[Term], Term], ...] = ()
+    bits: int = 0
+    discount: int = 0
+
+    def through(self, view: View, discount: int = 0) -> "Outlet":
+        return Outlet(self.ranking, (view.wrap, *self.wraps), self.bits + view.bits, self.discount + discount)
+
+    @property
+    def max_bits(self) -> int:
+        """Beyond this length, a program would not displace what is known."""
+        return int(1.2 * self.ranking.shortest_exact) + 12 - self.bits
+
+    def offer(self, fit: Fit) -> None:
+        if self.ranking.worth(fit.bits + self.bits, fit.errors):
+            term = fit.term
+            for wrap in self.wraps:
+                term = wrap(term)
+            self.ranking.offer(term, self.discount)
+
+
+class Workshop:
+    def __init__(self, problem: Problem, outlet: Outlet, without: tuple[str, ...]) -> None:
+        self.problem, self.outlet, self._without = problem, outlet, without
+        self._easels: dict[int, Easel] = {}
+        self.partials: dict[Term, Fit] = {}
+        """Programs that are right as far as they go."""
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery(self.problem)
+
+    def _hang(self, images: list[Entry]) -> None:
+        for fit in self.gallery.hang(images):
+            self.outlet.offer(fit)
+
+    def easel(self, place: int) -> Easel | None:
+        """The easel on the canvas at `place` by promise. For a same-shape problem, the input comes first."""
+        if self.problem.same_shape and not place:
+            if 0 not in self._easels:
+                self._easels[0] = Easel(self.problem, entry(self.problem.scope, INPUT))
+            return self._easels[0]
+        canvases = [] if "canvases" in self._without else self.gallery.canvases()
+        if self.problem.same_shape:
+            canvases = [None, *(one for one in canvases if one.term.op != "name")]  # type: ignore[list-item]
+        if place >= len(canvases):
+            return None
+        if canvases[place].value not in self._easels:
+            self._easels[canvases[place].value] = self.gallery.easel(canvases[place])
+        easel = self._easels[canvases[place].value]
+        self.gallery.lend(easel)
+        return easel
+
+    def images(self) -> None:
+        """Whole images: the seeds, and those adapted or arranged to the outputs' sizes."""
+        self._hang(self.gallery.bank["SEED"])
+        if not self.problem.same_shape and "canvases" not in self._without:
+            self._hang(self.gallery.adapted())
+        if not self.problem.same_shape and "selection" not in self._without:
+            self._hang(arrangements(self.problem, self.gallery.scope, self.gallery.bank["SMALL"]))
+
+    def enumerate(self, applications: int) -> None:
+        if "enumeration" in self._without:
+            return
+        images = self.gallery.enumeration.advance(applications)
+        self._hang(images)
+        if self.problem.same_shape and (easel := self.easel(0)):
+            for useful, reading in easel.useful(images, 60):
+                easel.add(useful, reading)
+
+    def select(self, count: int) -> None:
+        if self.problem.same_shape or "selection" in self._without:
+            return
+        scope = self.gallery.scope
+        for layers in [one for one in self.gallery.bank["LAYERS"] if manageable(scope, one, self.problem.pairs)][:count]:
+            self._hang([entry(scope, term) for term in selections(self.problem, scope, layers)])
+
+    def paint(self, level: int, effort: int, places: Iterable[int] = (0,)) -> None:
+        """Cell rules, with the features up to `level`."""
+        for place in places:
+            if easel := self.easel(place):
+                self._paint(easel, level, effort)
+
+    def _paint(self, easel: Easel, level: int, effort: int) -> None:
+        if not easel.wrong.any():
+            return
+        easel.add_pools(name for names in LEVELS[: level + 1] for name in names)
+        painter = Painter(easel)
+        if "tables" not in self._without and effort:
+            for table in tables(painter):
+                self.outlet.offer(Fit(easel.close(call("overlay", GRID, table.term)), easel.canvas.bits + table.bits, 0))
+        lists = painter.lists(EFFORTS[effort], self.outlet.max_bits - easel.canvas.bits)
+        lists.sort(key=lambda state: state.bits + error_bits(state.errors))
+        exact = [state for state in lists if not state.errors][:6]
+        for state in [*exact, *[state for state in lists if state.errors][:2]]:
+            self.outlet.offer(painter.fit(state))
+        for state in exact[:2]:
+            for variant in painter.variants(state):
+                self.outlet.offer(painter.fit(variant))
+        for state in [state for state in lists if state.errors and 0 < len(state.rules) <= 2 and not any(r.slips for r in state.rules)]:
+            fit = painter.fit(state)
+            self.partials[fit.term] = fit
+
+    def tie(self) -> None:
+        if "ties" not in self._without and (easel := self.easel(0)):
+            for loop in (ties.by_turn, ties.by_colour):
+                easel.add([entry(easel.scope, term) for term in ties.tied_rules(easel, *loop(easel))], Reading.IMAGE)
+
+    def objects(self, pool: str, further: bool) -> None:
+        if easel := self.easel(0):
+            self._objects(easel, pool, further)
+
+    def _objects(self, easel: Easel, pool: str, further: bool) -> None:
+        if "objects" in self._without or not easel.wrong.any():
+            return
+        bank = Bank(easel.scope, SEGMENTATIONS, {}, self.problem.charge)
+        earlier = {one.value for one in bank["PLAIN"]} if pool != "PLAIN" else set()
+        for layers in bank[pool]:
+            if layers.value not in earlier and manageable(easel.scope, layers, self.problem.pairs):
+                images, masks = object_rules(easel, layers, further)
+                easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
+                easel.add([entry(easel.scope, term)._replace(bits=8) for term in masks], Reading.MASK)
+
+    def second_round(self, count: int, level: int, with_objects: bool) -> None:
+        """Fit again on what the best partial programs make, with the features recomputed."""
+        if "rounds" in self._without or not self.partials:
+            return
+        most = max(fit.errors for fit in self.partials.values())
+        done: set[int] = set()
+        for fit in sorted(self.partials.values(), key=lambda fit: fit.bits + 50 * fit.errors / most):
+            if len(done) == count:
+                break
+            if fit.errors in done or fit.bits + 10 > self.outlet.max_bits:
+                continue
+            done.add(fit.errors)
+            with self.problem.scope.arena.temporary():
+                canvas = Entry(self.problem.scope.value(fit.term), fit.bits, fit.term)
+                if not len(self.problem.sized_right(values_of([canvas]))):
+                    continue
+                easel, later = Easel(self.problem, canvas), Workshop(self.problem, self.outlet, self._without)
+                self._repeat(fit)
+                if with_objects:
+                    later._objects(easel, "PLAIN", False)
+                later._paint(easel, level, 0)
+
+    def _repeat(self, fit: Fit) -> None:
+        """Apply a partial program until nothing changes."""
+        if self.problem.same_shape:
+            self.outlet.offer(Fit(call("repeat", INPUT, let("input", GRID, fit.term)), fit.bits + 4, 0))
