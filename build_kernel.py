@@ -8,10 +8,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from kernel.cli import Parser, add_search_options
+from kernel.cli import Parser, add_plugin_option, add_search_options
 from kernel.errors import UserError, warn
 from kernel.files.competitions import COMPETITIONS, LAYOUTS
 from kernel.files.disk import replace_file
+from kernel.files.plugins import Plugins, load_plugins
 from kernel.pipeline.digest import digest, package_sources
 
 MAX_SCRIPT_BYTES = 1_000_000
@@ -21,13 +22,16 @@ TEMPLATE = '''\
 """arc-evolve, a CPU solver for the Abstraction and Reasoning Corpus, as one script. Made by build_kernel.py.
 
 With no arguments, or in a notebook, it solves the competition's test tasks into the working directory.
-With arguments it is `arc-evolve solve`. The package's source follows, file by file; the code that runs it is last.
+With arguments it is `arc-evolve solve`. Imported, it runs nothing, and offers `solve_set`, `merge` and `load`.
+The package's source follows, file by file; the code that runs it is last.
 """
 
+import functools
 import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 COMPETITION = {competition}
 OPTIONS = {options}
@@ -37,8 +41,8 @@ SOURCES = {{}}
 
 {sources}
 
-def unpack() -> None:
-    """Make the package importable. It needs real files, outside the output folder, for numba to cache its code."""
+def unpack() -> list[Path]:
+    """Make the package importable, and return the plugins. numba needs real files to cache its code."""
     private = Path(tempfile.gettempdir()) / f"arc-evolve-{{os.getuid()}}"
     private.mkdir(mode=0o700, exist_ok=True)
     if private.lstat().st_uid != os.getuid():
@@ -52,17 +56,39 @@ def unpack() -> None:
             draft.replace(path)
     os.environ.setdefault("ARC_EVOLVE_CACHE", str(private / "cache"))
     sys.path.insert(0, str(private / DIGEST))
+    return [private / DIGEST / name for name in SOURCES if name.startswith("plugins/")]
+
+
+@functools.cache
+def load() -> Any:
+    """The `kernel` package, with the plugins that were built in."""
+    plugins = unpack()
+    import kernel
+
+    for plugin in plugins:
+        kernel.load_plugin(plugin)
+    return kernel
+
+
+def solve_set(*arguments: Any, **options: Any) -> Any:
+    """`kernel.solve_set`: solve a set of tasks, by default the mounted competition, into a folder."""
+    return load().solve_set(*arguments, **options)
+
+
+def merge(*arguments: Any, **options: Any) -> Any:
+    """`kernel.merge`: combine that folder with another solver's submission."""
+    return load().merge(*arguments, **options)
 
 
 def main(arguments: list[str]) -> int:
     try:
-        unpack()
+        plugins = [f"--plugin={{path}}" for path in unpack()]
     except OSError as error:
         print(f"arc-evolve: cannot unpack to a temporary folder; set TMPDIR to another: {{error}}", file=sys.stderr)
         return 2
     from kernel import cli, kaggle
 
-    return cli.main(["solve", *arguments]) if arguments else kaggle.main(COMPETITION, OPTIONS)
+    return cli.main(["solve", *plugins, *arguments]) if arguments else kaggle.main(COMPETITION, OPTIONS + plugins)
 
 
 if __name__ == "__main__":
@@ -78,8 +104,9 @@ def literal(source: str) -> str:
     return f"'''\\\n{escaped}\\\n'''" if escaped.endswith("'") else f"'''\\\n{escaped}'''"
 
 
-def script_text(competition: str, options: Sequence[str]) -> str:
+def script_text(competition: str, options: Sequence[str], plugins: Plugins = ()) -> str:
     sources = package_sources()
+    sources |= {f"plugins/{number}/{Path(each.name).name}": each.source for number, each in enumerate(plugins, 1)}
     return TEMPLATE.format(
         competition=json.dumps(competition),
         options=json.dumps(list(options)),
@@ -128,11 +155,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--user", default=os.environ.get("KAGGLE_USERNAME") or NO_USER, help="default: $KAGGLE_USERNAME")
     add("--title", default="arc-evolve", help="the kernel's title on Kaggle (default: %(default)s)")
     add("--out", type=Path, default=Path("submission"), metavar="DIR", help="default: %(default)s")
+    add_plugin_option(parser)
     add_search_options(parser)
     arguments = parser.parse_args(argv)
     try:
         about = metadata(arguments.competition, arguments.user, arguments.title)
-        script = script_text(arguments.competition, search_options(arguments))
+        script = script_text(arguments.competition, search_options(arguments), load_plugins(arguments.plugin))
         if len(script) >= MAX_SCRIPT_BYTES:
             raise UserError(f"the script has {len(script):,} bytes, over Kaggle's limit of {MAX_SCRIPT_BYTES:,}")
         replace_file(arguments.out / "script.py", script)

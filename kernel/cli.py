@@ -18,8 +18,11 @@ from kernel.files.competitions import LAYOUTS, LOCAL_INPUT
 from kernel.solver.settings import DEFAULT_SECONDS, METHODS, PARTS, Settings
 
 _SOURCE = f"a task file, a folder of them, a *_challenges.json, a competition's folder, or {', '.join(BUILT_IN)}"
+_RUN = "the folder that solve wrote"
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _NUMBER = r"[0-9]*\.?[0-9]+"
+
+MERGE_CONFIDENCE = 0.5
 
 
 class Parser(ArgumentParser):
@@ -49,6 +52,17 @@ def whole_number(least: int, most: int = 2**53) -> Callable[[str], int]:
     return parse
 
 
+def share(text: str) -> float:
+    if not re.fullmatch(_NUMBER, text) or float(text) > 1:
+        raise ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    return float(text)
+
+
+def add_plugin_option(parser: ArgumentParser) -> None:
+    about = "a Python file of your own primitives; may be repeated"
+    parser.add_argument("--plugin", type=Path, action="append", default=[], metavar="FILE", help=about)
+
+
 def add_search_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group(
         "search", f"The first budget reached wins. With none, a task gets {DEFAULT_SECONDS:g} s."
@@ -75,6 +89,22 @@ def _add_selection_options(parser: ArgumentParser) -> None:
     add("--task", action="append", default=[], metavar="ID", help="only this task; may be repeated")
     add("--every", type=whole_number(1), default=1, metavar="N", help="only every Nth task, in id order")
     add("--offset", type=whole_number(0), default=0, metavar="K", help="skip the first K tasks, in id order")
+
+
+def _add_experiment_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="SOURCE", help=_SOURCE)
+    add("--out", type=Path, default=Path("experiment"), metavar="DIR", help="default: %(default)s")
+    add("--method", choices=METHODS, nargs="+", action="extend", help="default: ge random")
+    add("--evaluations", type=whole_number(1), default=5000, metavar="N", help="for each task (default: %(default)s)")
+    add("--seeds", type=whole_number(1, 1000), default=5, metavar="N", help="how many (default: %(default)s)")
+    add("--seed", type=whole_number(0, 2**32 - 1), default=0, metavar="N", help="the first (default: %(default)s)")
+    add("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="run the searches on this Dask cluster")
+    add = parser.add_argument_group("grid search", "Every combination of these values is run.").add_argument
+    add("--population", type=whole_number(2, 100_000), nargs="+", action="extend", metavar="N")
+    add("--mutation-rate", type=share, nargs="+", action="extend", metavar="P", help="the chance of a mutation")
+    add("--mutation-strength", type=share, nargs="+", action="extend", metavar="P", help="the share of codons redrawn")
 
 
 def build_parser() -> Parser:
@@ -123,7 +153,38 @@ def build_parser() -> Parser:
     data.add_argument("--out", type=Path, default=LOCAL_INPUT, metavar="DIR", help="default: %(default)s")
     data.add_argument("--hidden", action="store_true", help="leave the answers out, as in Kaggle's scoring run")
 
-    command("grammar", "print the language's grammar in BNF", reads_tasks=False)
+    grammar = command("grammar", "print the language's grammar in BNF", reads_tasks=False)
+    grammar.add_argument("--reference", action="store_true", help="print every primitive and constant, in Markdown")
+
+    show = command("show", "draw tasks in the terminal")
+    show.add_argument("source", metavar="SOURCE", help=_SOURCE)
+
+    apply = command("apply", "run a program on a task and draw each step")
+    apply.add_argument("program", metavar="PROGRAM", help="its text, such as 'strip(black) | crop'")
+    apply.add_argument("source", metavar="SOURCE", help=f"{_SOURCE}; of several tasks, each gets one line")
+    apply.add_argument("--example", type=whole_number(1), metavar="N", help="draw only this one; tests count last")
+
+    report = command("report", "turn a run into one HTML page")
+    report.add_argument("run", type=Path, metavar="RUN", help=_RUN)
+    report.add_argument("source", nargs="?", metavar="SOURCE", help="the tasks of the run (default: what is in input/)")
+    report.add_argument("--out", type=Path, metavar="FILE", help="default: report.html in the run's folder")
+
+    usage = command("usage", "count the tasks whose right programs use each primitive")
+    usage.add_argument("run", type=Path, metavar="RUN", help=_RUN)
+    usage.add_argument("source", metavar="SOURCE", help=_SOURCE)
+
+    merge = command("merge", "combine a run with another solver's submission", reads_tasks=False)
+    merge.add_argument("run", type=Path, metavar="RUN", help=_RUN)
+    merge.add_argument("other", type=Path, metavar="SUBMISSION", help="a CSV or JSON file")
+    merge.add_argument("--out", type=Path, default=Path("merged"), metavar="DIR", help="default: %(default)s")
+    about = "the run's guesses with at least this confidence go first (default: %(default)s)"
+    merge.add_argument("--confidence", type=share, default=MERGE_CONFIDENCE, metavar="P", help=about)
+
+    experiment = command("experiment", "compare methods and settings over several seeds")
+    _add_experiment_options(experiment)
+
+    for subparser in (solve, benchmark, grammar, apply, report, usage, experiment):
+        add_plugin_option(subparser)
     return parser
 
 

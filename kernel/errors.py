@@ -7,6 +7,11 @@ class UserError(Exception):
     """Its message names the thing at fault and the cause."""
 
 
+def printable(text: str) -> str:
+    """Names from files can neither break a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def warn(message: str) -> None:
-    """Write one line to standard error. Names from files can neither break the line nor steer the terminal."""
-    print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in message), file=sys.stderr, flush=True)
+    """Write one line to standard error."""
+    print(printable(message), file=sys.stderr, flush=True)

@@ -12,7 +12,13 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
+
+from kernel.files.tasks import parse_task
+from kernel.pipeline.attempt import Attempt, Outcome, padded
+from kernel.pipeline.journal import append_to_journal
+from kernel.solver.solution import Guess
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = (sys.executable, "-m", "kernel")
@@ -24,6 +30,13 @@ AS_CELL = (
 """Python's arguments to run a script as a notebook would: with no `__file__`, and arguments that are not its own."""
 PATIENCE = 400
 """Seconds to wait for what should take a few, or for a cold compile: a loaded machine must not fail a test."""
+FLIP_PLUGIN = """\
+from kernel import Image, primitive
+
+@primitive
+def my_flip(image: Image) -> Image:
+    return image[:, ::-1]
+"""
 
 
 def mirror_task(id, tests=1, answers=True):
@@ -50,6 +63,19 @@ def is_running(pid):
 def read_lines(path):
     """The whole lines of a JSON Lines file, which may be growing."""
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
+
+
+def store_run(folder, tasks):
+    """Write a journal by hand. `tasks` maps each id to its document and the guesses for its one test input."""
+    folder.mkdir()
+    for id, (document, guesses) in tasks.items():
+        task = parse_task(document, id)
+        outcome = Outcome((padded(guesses, task.tests[0]),), "solved", 0.25)
+        append_to_journal(folder / "results.jsonl", [Attempt(id, (task.fingerprint, "{}"), "", 0, 1.0, 0, outcome)])
+
+
+def guess(grid, program="input", loss=0.0, confidence=0.9):
+    return Guess(np.array(grid, np.uint8), program, loss, 10, confidence)
 
 
 def whole_submission(folder):

@@ -10,12 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import build_kernel
-from harness import AS_CELL, ROOT, mirror_task, mirrored_ids, whole_submission
+from harness import AS_CELL, FLIP_PLUGIN, ROOT, mirror_task, mirrored_ids, whole_submission
 from kernel import kaggle
 from kernel.files import competitions
 
-KAGGLE_HAS = {"numpy", "numba", "pandas", "joblib", "tqdm", "psutil"}
-OPTIONAL = {"kernel/files/builtin.py": {"arckit"}, "kernel/pipeline/cluster.py": {"distributed"}}
+KAGGLE_HAS = {"numpy", "numba", "llvmlite", "pandas", "joblib", "tqdm", "psutil"}
+OPTIONAL = {
+    "kernel/files/builtin.py": {"arckit"},
+    "kernel/pipeline/cluster.py": {"distributed"},
+    "kernel/report/plot.py": {"matplotlib"},
+    "kernel/report/terminal.py": {"rich"},
+}
 
 
 @pytest.fixture
@@ -66,6 +71,19 @@ def test_with_no_arguments_it_writes_to_the_working_directory_and_exits_0_despit
     said = space.run(script, command=(sys.executable, *how))
     assert set(whole_submission(space.path)) == {"a_0", "raise_0", "bad_0", "bad_1"}
     assert mirrored_ids(space.path) == {"a"} and "within 700.0 minutes" in said
+
+
+def test_imported_it_solves_with_its_plugins_and_merges(space, script):
+    plugin = space.write("mine.py", FLIP_PLUGIN + "# déjà vu\n")
+    space.run("--plugin", plugin, "--out", ".", command=(sys.executable, ROOT / "build_kernel.py"))
+    plugin.unlink()
+    space.tasks("plugin-a", folder="input/abstraction-and-reasoning-challenge/test", answers=False)
+    space.write("theirs.json", {"b": [{"attempt_1": mirror_task("b")["test"][0]["output"], "attempt_2": [[0]]}]})
+    cell = "import script; script.merge(script.solve_set(out='ours', time_limit=600), 'theirs.json', out='both')"
+    space.run("-c", cell, command=[sys.executable])
+    assert mirrored_ids(space.path / "both") == {"plugin-a", "b"}
+    space.run("script.py", command=[sys.executable])
+    assert mirrored_ids(space.path) == {"plugin-a"}
 
 
 def test_with_arguments_it_is_solve(space, script):

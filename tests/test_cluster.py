@@ -10,7 +10,7 @@ import psutil
 import pytest
 from distributed import Client
 
-from harness import PATIENCE, mirrored_ids, wait_until, whole_submission
+from harness import FLIP_PLUGIN, PATIENCE, mirrored_ids, wait_until, whole_submission
 
 
 @pytest.fixture
@@ -48,6 +48,11 @@ def test_a_run_outlives_a_killed_worker_and_a_crashing_task(space, address):
     assert "task crash failed" in space.finish(process, status=1)
     assert mirrored_ids(space.out) == good
     wait_until(lambda: not space.living_workers())
+
+    space.tasks("plugin-a", folder="elsewhere/tasks")
+    space.write("elsewhere/mine.py", FLIP_PLUGIN)  # The workers' folder has no such file.
+    space.run("solve", "tasks", "--scheduler", address, "--plugin", "mine.py", cwd=space.path / "elsewhere")
+    assert mirrored_ids(space.path / "elsewhere" / "submission") == {"plugin-a"}
 
     with (space.install_copy() / "grid.py").open("a") as source:
         source.write("# another version\n")

@@ -130,8 +130,8 @@ def test_a_disguise_transposes_and_recolours_all_of_a_task_alike(space):
     assert "0/1 0.00%" in space.run("benchmark", "tasks", "--disguise")  # The stand-in mirrors the other way.
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["score", "s.json", "tasks"]])
-def test_help_and_score_import_no_numba(space, arguments):
+@pytest.mark.parametrize("arguments", [["--help"], ["score", "s.json", "tasks"], ["show", "tasks"]])
+def test_help_score_and_show_import_no_numba(space, arguments):
     space.tasks("a")
     space.write("s.json", json.dumps({}))
     imports = space.run(*arguments, command=(sys.executable, "-X", "importtime", "-m", "kernel"))

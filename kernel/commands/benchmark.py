@@ -8,6 +8,7 @@ from collections import Counter
 from kernel.commands import common
 from kernel.errors import warn
 from kernel.files.disguise import disguised
+from kernel.files.plugins import load_plugins
 from kernel.files.scoring import score_table
 from kernel.pipeline.run import Run, RunOptions, local_crew
 
@@ -16,8 +17,10 @@ def run(arguments: Namespace) -> int:
     tasks = common.answered_tasks(arguments)
     if arguments.disguise:
         tasks = disguised(tasks, arguments.seed)
-    options = RunOptions(arguments.out, common.deadline(arguments), resume=False)
-    solving, crew = Run(tasks, common.search_settings(arguments), options), local_crew(arguments.jobs)
+    options = RunOptions(
+        arguments.out, common.deadline(arguments), resume=False, plugins=load_plugins(arguments.plugin)
+    )
+    solving, crew = Run(tasks, common.search_settings(arguments), options), local_crew(arguments.jobs, options.plugins)
 
     cpu_before, started = _cpu_of_all_processes(), time.monotonic()
     solving.search(crew)

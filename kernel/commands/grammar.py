@@ -1,10 +1,13 @@
-"""`arc-evolve grammar`: the language in BNF."""
+"""`arc-evolve grammar`: the language in BNF, or its reference."""
 
 from argparse import Namespace
 
 from kernel.dsl.grammar import bnf
+from kernel.files.plugins import load_plugins
+from kernel.report.reference import reference
 
 
 def run(arguments: Namespace) -> int:
-    print(bnf().rstrip())
+    load_plugins(arguments.plugin)
+    print((reference() if arguments.reference else bnf()).rstrip())
     return 0

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from kernel.commands import common
 from kernel.errors import warn
+from kernel.files.plugins import load_plugins
 from kernel.files.scoring import score_table
 from kernel.pipeline.folder import JOURNAL, SUBMISSIONS
 from kernel.pipeline.run import Run, RunOptions, find_searchers
@@ -17,12 +18,12 @@ def run(arguments: Namespace) -> int:
 
 
 def prepare(arguments: Namespace) -> Run:
-    options = RunOptions(arguments.out, common.deadline(arguments))
+    options = RunOptions(arguments.out, common.deadline(arguments), plugins=load_plugins(arguments.plugin))
     return Run(common.chosen_tasks(arguments), common.search_settings(arguments), options)
 
 
 def search_and_report(solving: Run, arguments: Namespace) -> int:
-    solving.search(find_searchers(arguments.jobs, arguments.scheduler))
+    solving.search(find_searchers(arguments.jobs, arguments.scheduler, solving.options.plugins))
     common.warn_of(f"task {id} failed: {error}" for id, error in solving.failures().items())
     if solving.ending == "time limit":
         warn("The time is used up. The same command goes on from here, with this or a longer --time-limit.")

@@ -58,14 +58,14 @@ def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, content: str | bytes) -> None:
     """A reader sees the old file or the new one, whenever this process dies and whatever the disk has left."""
     draft = path.with_name(f".{path.name}.part")
     with explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                file.write(text.encode())
+                file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -36,15 +36,19 @@ def score(submission: Submission, answers: Answers, guesses: int) -> Score:
     return Score(right.total(), sum(map(len, answers.values())), sum(shares), shares.count(1), len(answers))
 
 
-def score_table(submission: Submission, answers: Answers) -> str:
+def score_rows(submission: Submission, answers: Answers) -> dict[str, list[str]]:
     """Every metric at one, two and three guesses."""
     scores = [score(submission, answers, guesses) for guesses in range(1, GUESSES + 1)]
-    rows = {
+    return {
         "": ["1 guess", "2 guesses", "3 guesses"],
         "Test outputs right": [_share(each.outputs_right, each.outputs) for each in scores],
         "Mean share of a task": [f"{each.task_credit / each.tasks:.2%}" for each in scores],
         "Tasks wholly right (ACC)": [_share(each.tasks_right, each.tasks) for each in scores],
     }
+
+
+def score_table(submission: Submission, answers: Answers) -> str:
+    rows = score_rows(submission, answers)
     return "\n".join(f"{name:<24}" + "".join(f"{cell:>18}" for cell in cells) for name, cells in rows.items())
 
 

@@ -42,7 +42,7 @@ class TaskSet:
         try:
             self._claim(id, document)
             task = self.tasks[id] = parse_task(document, id)
-            if answers := _parse_answers(document, solutions, len(task.tests)):
+            if answers := parse_answers(document, solutions, len(task.tests)):
                 self.answers[id] = answers
             if looks_like_formula(id):
                 raise ValueError("a spreadsheet would run this id as a formula, so the CSV puts an apostrophe first")
@@ -112,7 +112,7 @@ def parse_task(document: Any, id: str = "task") -> Task:
     return Task(id, train, tuple(_grid(pair, "input", f"test pair {number}") for number, pair in enumerate(tests, 1)))
 
 
-def _parse_answers(document: Any, solutions: Any, count: int) -> tuple[Grid, ...]:
+def parse_answers(document: Any, solutions: Any, count: int) -> tuple[Grid, ...]:
     if solutions is None:
         solutions = [pair.get("output") for pair in document["test"]]
         if not all(solutions):  # Absent, null or empty: the answer is withheld.

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from kernel.cache import first_compile
 from kernel.errors import UserError
+from kernel.files.plugins import Plugins, install
 from kernel.pipeline.attempt import Outcome, failure, padded
 from kernel.pipeline.digest import build_digest
 from kernel.solver.settings import Settings
@@ -38,7 +39,7 @@ def serve(descriptor: int) -> None:
     with suppress(OSError):  # If memory runs out, Linux is to kill a worker and not the run.
         Path("/proc/self/oom_score_adj").write_text("1000")
     with Connection(descriptor) as parent, suppress(EOFError, ConnectionError):
-        loaded = _load()
+        loaded = _load(parent.recv())
         parent.send(loaded)
         while loaded.error is None and not loaded.compiled and parent.poll(IDLE_SECONDS):
             parent.send((_search(*parent.recv()), _peak_memory()))
@@ -56,8 +57,10 @@ def _die_with_parent() -> None:
         sys.exit()
 
 
-def _load() -> Loaded:
+def _load(plugins: Plugins) -> Loaded:
     try:
+        for plugin in plugins:
+            install(plugin)
         from kernel.solver.search import compile_all
 
         with first_compile(build_digest()) as first:

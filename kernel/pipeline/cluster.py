@@ -11,6 +11,7 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from distributed.comm import get_address_host_port
 
 from kernel.errors import UserError
+from kernel.files.plugins import Plugins
 from kernel.pipeline.attempt import Outcome, failure
 from kernel.pipeline.crew import Closed, Crew
 from kernel.pipeline.digest import solver_digest
@@ -25,12 +26,12 @@ CLOSE_SECONDS = 0.5
 class _CrewPlugin(WorkerPlugin):
     """Gives a crew to every worker, also to those that join later, for as long as the run lasts."""
 
-    def __init__(self) -> None:
-        self.wanted = solver_digest()
+    def __init__(self, plugins: Plugins) -> None:
+        self.wanted, self.plugins = solver_digest(), plugins
 
     def setup(self, worker: Any) -> None:
         self.installed = solver_digest()
-        self.crew = Crew(worker.state.nthreads)
+        self.crew = Crew(worker.state.nthreads, self.plugins)
 
     def teardown(self, worker: Any) -> None:
         self.crew.close()
@@ -45,12 +46,12 @@ def _call_crew(plugin_name: str, method: str, *arguments: object) -> Any:
 
 
 class Cluster:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, plugins: Plugins = ()) -> None:
         try:
             get_address_host_port(address)
         except ValueError as error:
             raise UserError(f"--scheduler {address}: not an address like tcp://HOST:8786: {error}") from error
-        self._address = address
+        self._address, self._plugins = address, plugins
         self._name = f"arc-evolve-{uuid.uuid4().hex}"
 
     @cached_property
@@ -61,7 +62,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask scheduler answers at {self._address}: {error}") from error
         try:
-            client.register_plugin(_CrewPlugin(), name=self._name)
+            client.register_plugin(_CrewPlugin(self._plugins), name=self._name)
         except ImportError as error:
             raise UserError(f"install arc-evolve on every machine of the cluster: {error}") from error
         return client

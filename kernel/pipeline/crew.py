@@ -5,6 +5,7 @@ from typing import Protocol
 
 from kernel.cache import empty_cache
 from kernel.errors import UserError
+from kernel.files.plugins import Plugins
 from kernel.pipeline.attempt import Outcome, failure
 from kernel.pipeline.child import Loaded
 from kernel.pipeline.worker import Worker, WorkerCrashed, WorkerLost
@@ -44,8 +45,8 @@ def cpu_limit(settings: Settings) -> float:
 
 
 class Crew:
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, plugins: Plugins = ()) -> None:
+        self._size, self._plugins = size, plugins
         self._lock = threading.Lock()
         self._repair_lock = threading.Lock()
         self._workers: set[Worker] = set()
@@ -123,6 +124,7 @@ class Crew:
             except OSError as error:
                 raise UserError(f"cannot start a worker: {error.strerror}; try fewer --jobs") from error
             self._workers.add(worker)
+        worker.tell(self._plugins)
         try:
             loaded = worker.receive()
         except WorkerCrashed as crash:

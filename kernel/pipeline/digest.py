@@ -6,6 +6,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from kernel.files.plugins import Plugins
+
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -19,9 +21,9 @@ def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
-def solver_digest() -> str:
+def solver_digest(plugins: Plugins = ()) -> str:
     """Changes whenever the answers might. A stored answer serves only the solver that found it."""
-    return digest(package_sources())
+    return digest((package_sources(), [plugin.source for plugin in plugins]))
 
 
 def build_digest() -> str:

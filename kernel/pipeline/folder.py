@@ -3,13 +3,14 @@
 import fcntl
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from kernel.errors import UserError, warn
 from kernel.files.disk import explained, replace_file
+from kernel.files.submission import Submission, csv_text, json_text
 from kernel.pipeline.attempt import Attempt, Key
 from kernel.pipeline.journal import append_to_journal, mend_journal, read_journal
 from kernel.pipeline.ledger import Ledger
@@ -22,6 +23,22 @@ SAVE_SHARE = 0.02
 
 Render = Callable[[], Mapping[str, str]]
 """The text of the files that sum up a run as it stands, by name."""
+
+
+def submission_files(submission: Submission) -> dict[str, str]:
+    return dict(zip(SUBMISSIONS, (csv_text(submission), json_text(submission)), strict=True))
+
+
+def set_aside(path: Path, names: Iterable[str]) -> None:
+    """Move those of the named files that exist to a new folder under `earlier`."""
+    with explained("set the earlier run aside", path):
+        if earlier := [path / name for name in dict.fromkeys(names) if (path / name).exists()]:
+            places = (path / "earlier" / f"{number:03}" for number in itertools.count(1))
+            place = next(place for place in places if not place.exists())
+            place.mkdir(parents=True)
+            for file in earlier:
+                file.rename(place / file.name)
+            warn(f"Moved the files of a different run to {place}.")
 
 
 @contextmanager
@@ -65,7 +82,8 @@ class RunFolder:
                 reusable[attempt.key, attempt.round] = attempt
                 listed.add((attempt.id, attempt.key, attempt.round))
         if not is_ours:
-            self._set_aside()
+            # The journal last: it says whose the rest are.
+            set_aside(self._path, [*SUBMISSIONS, *self._render(), JOURNAL])
             listed.clear()
         mend_journal(self._journal)
         for attempt in reusable.values():
@@ -74,17 +92,6 @@ class RunFolder:
             append_to_journal(self._journal, [line for line in lines if (line.id, line.key, line.round) not in listed])
         if reused := sum(standing.rounds > 0 for _, standing in self._ledger.by_id()):
             warn(f"Reused {reused} of {len(self._ledger.by_id())} tasks from {self._journal}.")
-
-    def _set_aside(self) -> None:
-        names = dict.fromkeys([*SUBMISSIONS, *self._render(), JOURNAL])  # The journal last: it says whose the rest are.
-        if earlier := [self._path / name for name in names if (self._path / name).exists()]:
-            places = (self._path / "earlier" / f"{number:03}" for number in itertools.count(1))
-            place = next(place for place in places if not place.exists())
-            with explained("set the earlier run aside", self._path):
-                place.mkdir(parents=True)
-                for file in earlier:
-                    file.rename(place / file.name)
-            warn(f"Moved the files of a different run to {place}.")
 
     def _under_each_id(self, attempt: Attempt) -> list[Attempt]:
         return [replace(attempt, id=id) for id in self._ledger.standings[attempt.key].ids]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from kernel.files.plugins import Plugins
 from kernel.pipeline.attempt import Attempt, Key, Outcome, Unit
 from kernel.pipeline.digest import solver_digest
 
@@ -39,8 +40,8 @@ class Standing:
 
 
 class Ledger:
-    def __init__(self, units: Iterable[Unit]) -> None:
-        self.solver = solver_digest()
+    def __init__(self, units: Iterable[Unit], plugins: Plugins = ()) -> None:
+        self.solver = solver_digest(plugins)
         self.standings: dict[Key, Standing] = {}
         for unit in units:
             self.standings.setdefault(unit.key, Standing(unit)).ids.append(unit.task.id)

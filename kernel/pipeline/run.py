@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kernel.errors import UserError, warn
-from kernel.files.submission import Submission, csv_text, json_text
+from kernel.files.plugins import Plugins
+from kernel.files.submission import Submission
 from kernel.files.tasks import TaskSet
 from kernel.pipeline.attempt import Unit, padded
 from kernel.pipeline.crew import Crew, Searchers
-from kernel.pipeline.folder import SUBMISSIONS, open_folder
+from kernel.pipeline.folder import open_folder, submission_files
 from kernel.pipeline.ledger import Ledger
 from kernel.pipeline.limits import watching
 from kernel.pipeline.resources import worker_count
@@ -25,6 +26,7 @@ class RunOptions:
     deadline: float | None = None
     """When the process must have ended, on the clock of `time.monotonic`."""
     resume: bool = True
+    plugins: Plugins = ()
 
 
 class Run:
@@ -32,7 +34,7 @@ class Run:
         if settings.seconds is None and settings.evaluations is None and options.deadline is None:
             settings = replace(settings, seconds=DEFAULT_SECONDS)
         self.tasks, self.options = tasks, options
-        self.ledger = Ledger(Unit(task, settings) for task in tasks.tasks.values())
+        self.ledger = Ledger((Unit(task, settings) for task in tasks.tasks.values()), options.plugins)
         self.ending = "not started"
         self.has_submission = False
         self._fallbacks: dict[tuple[str, int], tuple[Guess, ...]] = {}
@@ -64,8 +66,7 @@ class Run:
         return {row: tuple(guess.grid for guess in guesses) for row, guesses in self.guesses().items()}
 
     def _files(self) -> dict[str, str]:
-        submission = self.submission()
-        return dict(zip(SUBMISSIONS, (csv_text(submission), json_text(submission)), strict=True))
+        return submission_files(self.submission())
 
     def failures(self) -> dict[str, str]:
         """Why each task failed, by id."""
@@ -86,18 +87,18 @@ class Run:
         )
 
 
-def local_crew(jobs: int | None) -> Crew:
+def local_crew(jobs: int | None, plugins: Plugins = ()) -> Crew:
     size = worker_count(jobs)
     if jobs is not None and size < jobs:
         warn(f"Memory allows {size} of the {jobs} workers asked for.")
-    return Crew(size)
+    return Crew(size, plugins)
 
 
-def find_searchers(jobs: int | None, scheduler: str | None) -> Searchers:
+def find_searchers(jobs: int | None, scheduler: str | None, plugins: Plugins = ()) -> Searchers:
     if scheduler is None:
-        return local_crew(jobs)
+        return local_crew(jobs, plugins)
     try:
         from kernel.pipeline.cluster import Cluster
     except ImportError as error:
         raise UserError(f"--scheduler needs Dask: pip install distributed ({error})") from error
-    return Cluster(scheduler)
+    return Cluster(scheduler, plugins)

@@ -52,6 +52,10 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
+    def tell(self, message: object) -> None:
+        with suppress(OSError):  # `receive` says how it died.
+            self._connection.send(message)
+
     def receive(self) -> Any:
         """The next message, however long it takes."""
         try:
@@ -66,7 +70,7 @@ class Worker:
         self.seconds = stalled = 0.0
         with suppress(psutil.NoSuchProcess, OSError):  # `receive` says how it died.
             started = self._cpu_time()
-            self._connection.send(request)
+            self.tell(request)
             while not self._connection.poll(POLL_SECONDS):
                 seconds = self._cpu_time() - started
                 stalled = stalled + POLL_SECONDS if seconds == self.seconds else 0.0

@@ -79,6 +79,12 @@ def solve_task(task, settings):
             pass
         if settings.seed:
             bits, turn = 20, np.flipud
+    if kind == "plugin":
+        from kernel.dsl.registry import PRIMITIVES
+
+        turn = PRIMITIVES["my_flip"].function
+    if kind == "lucky" and (settings.method == "random" or settings.seed % 2 or settings.evolution.population < 10):
+        turn = np.flipud
     guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, 0.9),) for test in task.tests]
     if kind == "invalid":
         bad = [np.full((2, 2), 10), np.zeros((0, 3)), np.zeros((65, 1)), np.zeros(3)]

@@ -1,0 +1,50 @@
+"""`arc-evolve apply`: a program on a task, step by step."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+
+from kernel.commands import common
+from kernel.dsl.arena import Arena
+from kernel.dsl.parser import ProgramError
+from kernel.dsl.program import parse
+from kernel.errors import UserError, printable
+from kernel.files.plugins import load_plugins
+from kernel.report.pictures import Example, Picture, Row, examples, judged, picture
+from kernel.report.steps import Trace, trace
+from kernel.report.terminal import draw
+
+
+def run(arguments: Namespace) -> int:
+    load_plugins(arguments.plugin)
+    try:
+        program = parse(arguments.program)
+    except ProgramError as error:
+        raise UserError(f"the program, {error}") from error
+    tasks, arena = common.chosen_tasks(arguments), Arena()
+    for id, task in tasks.tasks.items():
+        runs = [(each, trace(program, each.input, arena)) for each in examples(task, tasks.answers.get(id, ()))]
+        if len(tasks.tasks) == 1:
+            if (arguments.example or 0) > len(runs):
+                raise UserError(f"--example {arguments.example}: the task has {len(runs)}, with its tests")
+            for example, traced in [runs[arguments.example - 1]] if arguments.example else runs:
+                _draw(example, traced)
+        train, tests = runs[: len(task.train)], runs[len(task.train) :]
+        on_tests = f" and {_tally(tests)} tests" if id in tasks.answers else ""
+        print(f"{printable(id)}: right on {_tally(train)} training pairs{on_tests}")
+    return int(bool(tasks.problems)) if tasks.tasks else 2
+
+
+def _draw(example: Example, traced: Trace) -> None:
+    result = Picture("undefined") if traced.result is None else judged("", traced.result, example.output)
+    ending = Row("result", [result, *example.row().pictures[1:]])
+    draw(example.title, [Row("input", [picture("", example.input)]), *traced.steps, ending])
+
+
+def _tally(runs: Sequence[tuple[Example, Trace]]) -> str:
+    grids = [(traced.result, example.output) for example, traced in runs]
+    right = sum(
+        result is not None and output is not None and np.array_equal(result, output) for result, output in grids
+    )
+    return f"{right} of {len(runs)}"

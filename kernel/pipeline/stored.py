@@ -1,0 +1,64 @@
+"""A run as its journal holds it, for the commands that read one."""
+
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from kernel.errors import UserError, warn
+from kernel.files.tasks import TaskSet
+from kernel.pipeline.attempt import Attempt, Outcome
+from kernel.pipeline.folder import JOURNAL, SUBMISSIONS
+from kernel.pipeline.journal import read_journal
+
+
+class Result(NamedTuple):
+    """The search that a task's guesses came from."""
+
+    fingerprint: str
+    outcome: Outcome
+    seconds: float
+    """The task's CPU time up to the end of that search."""
+
+
+def journal_of(run: Path) -> Path:
+    """`run` is a run's folder, its journal or one of its submissions."""
+    journal = run / JOURNAL if run.is_dir() else run.with_name(JOURNAL) if run.name in SUBMISSIONS else run
+    if not journal.exists():
+        raise UserError(f"{journal}: no such file; name the folder that solve wrote")
+    return journal
+
+
+def read_run(run: Path) -> dict[str, Result]:
+    """Each task's result, by id."""
+    journal = journal_of(run)
+    lines = list(read_journal(journal))
+    attempts: dict[str, list[Attempt]] = {}
+    for attempt in filter(None, lines):
+        attempts.setdefault(attempt.id, []).append(attempt)
+    if not attempts:
+        raise UserError(f"{journal}: no search is recorded in it; name the folder that solve wrote")
+    if len({attempt.key[1] for attempt in filter(None, lines)}) > 1:
+        raise UserError(f"{journal}: it holds searches with several settings; name the folder that solve wrote")
+    if damaged := lines.count(None):
+        warn(f"{journal}: left out {damaged} damaged lines.")
+    return {id: _result(attempts[id]) for id in sorted(attempts)}
+
+
+def _result(attempts: list[Attempt]) -> Result:
+    times = accumulate(attempt.outcome.seconds for attempt in attempts)
+    results = [Result(each.key[0], each.outcome, seconds) for each, seconds in zip(attempts, times, strict=True)]
+    return min(reversed(results), key=lambda result: (result.outcome.error is not None, result.outcome.rank))
+
+
+def results_for(run: Path, tasks: TaskSet) -> dict[str, Result]:
+    """The results of those of `tasks` that the run searched."""
+    results = {
+        id: result
+        for id, result in read_run(run).items()
+        if id in tasks.tasks and tasks.tasks[id].fingerprint == result.fingerprint
+    }
+    if not results:
+        raise UserError(f"{run}: the run holds none of these tasks; name the source that it was given")
+    if len(results) < len(tasks.rows):
+        warn(f"The run holds {len(results)} of the {len(tasks.rows)} tasks; the others are left out.")
+    return results

@@ -1,0 +1,78 @@
+"""`merge` and `usage`, on journals written by hand."""
+
+from dataclasses import replace
+
+from harness import guess, mirror_task, store_run, whole_submission
+from kernel.pipeline.journal import append_to_journal, read_journal
+from kernel.pipeline.stored import read_run
+
+
+def attempts(*colours):
+    return {f"attempt_{rank}": [[colour]] for rank, colour in enumerate(colours, 1)}
+
+
+def colours(folder):
+    return {row: [grid[0][0] for grid in grids] for row, grids in whole_submission(folder).items()}
+
+
+def test_merge_puts_our_confident_guesses_first_then_theirs_then_our_others(here):
+    sure, unsure = guess([[5]]), guess([[6]], confidence=0.1)
+    ours = {"sure": [sure, unsure], "unsure": [unsure], "agreed": [sure, unsure], "only-ours": [unsure]}
+    store_run(here.path / "run", {id: (mirror_task(id), guesses) for id, guesses in ours.items()})
+    here.write("run/submission.csv", "output_id,output\nunsearched_0,|3| |0| |1|\n")
+    theirs = {"sure": [attempts(7, 8)], "unsure": [attempts(7, 8)], "agreed": [attempts(5, 5)]}
+    here.write("theirs.json", theirs | {"only-theirs": [attempts(7, 8), attempts(9, 9)]})
+    assert "for 2 of 7 test inputs" in here.run("merge", "run", "theirs.json")
+    assert colours(here.path / "merged") == {
+        "sure_0": [5, 7, 8],
+        "unsure_0": [7, 8, 6],
+        "agreed_0": [5, 6, 1],
+        "only-ours_0": [6, 1, 0],
+        "unsearched_0": [3, 0, 1],
+        "only-theirs_0": [7, 8, 0],
+        "only-theirs_1": [9, 0, 1],
+    }
+    here.run("merge", "run/submission.csv", "theirs.json", "--confidence", 1)
+    assert colours(here.path / "merged")["sure_0"] == [7, 8, 5]
+
+
+def test_merge_skips_a_bad_guess_fills_a_missing_row_and_keeps_the_file_that_it_replaces(here):
+    store_run(here.path / "run", {"a": (mirror_task("a"), [guess([[5]])])})
+    text = "output_id,output\na_0,|12|3| |7|\nb_1,|8|\n"
+    here.write("submission.csv", text)
+    assert "ragged rows" in here.run("merge", "run", "submission.csv", "--out", ".", status=1)
+    assert colours(here.path) == {"a_0": [5, 7, 1], "b_0": [0, 1, 2], "b_1": [8, 0, 1]}
+    assert (here.path / "earlier/001/submission.csv").read_text() == text
+
+
+def test_merge_wants_a_run_first(here):
+    here.write("theirs.json", {"a": [attempts(1, 2)]})
+    [line] = here.run("merge", "theirs.json", "theirs.json", status=2).splitlines()
+    assert "name the folder that solve wrote" in line and not (here.path / "merged").exists()
+
+
+def test_a_task_keeps_its_best_round_and_the_time_up_to_it(tmp_path):
+    store_run(tmp_path / "run", {"a": (mirror_task("a"), [guess([[5]])])})
+    journal = tmp_path / "run/results.jsonl"
+    [first] = read_journal(journal)
+    later = [replace(first.outcome, seconds=1.0), replace(first.outcome, stopped="failed", error="a bug")]
+    append_to_journal(journal, [replace(first, round=1, outcome=outcome) for outcome in later])
+    result = read_run(journal)["a"]
+    assert (result.seconds, result.outcome.error) == (1.25, None)
+
+
+def test_usage_counts_each_task_once_and_only_for_right_guesses(here):
+    programs = {"a": "turn(flip_x) | turn(unturned)", "b": "x = turn(input, flip_x); crop(x)"}
+    run = {id: (mirror_task(id), [guess(mirror_task(id)["test"][0]["output"], text)]) for id, text in programs.items()}
+    store_run(here.path / "run", run | {"c": (mirror_task("c"), [guess([[5]], "compress")])})
+    here.tasks(*"abc")
+    said = here.run("usage", "run", "tasks")
+    counts = dict(line.split() for line in said.splitlines()[1:] if line)
+    assert said.startswith("Of 2 tasks")
+    assert counts.items() >= {"turn": "2", "crop": "1", "let": "1", "compress": "0", "paint": "0"}.items()
+
+
+def test_a_run_of_other_tasks_is_refused(here):
+    store_run(here.path / "run", {"a": (mirror_task("other"), [])})
+    here.tasks("a")
+    assert "holds none of these tasks" in here.run("usage", "run", "tasks", status=2)
