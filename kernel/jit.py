@@ -9,7 +9,6 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
@@ -91,9 +90,9 @@ def equal_bits(_context: Any, _one: Any, _other: Any) -> Any:
     """Compare the 64 bytes at two addresses, one bit for each. LLVM does not find this instruction by itself."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        block = ir.VectorType(ir.IntType(8), 64).as_pointer()
+        block = cgutils.ir.VectorType(cgutils.ir.IntType(8), 64).as_pointer()
         one, other = (builder.load(builder.inttoptr(address, block), align=1) for address in args)
-        return builder.bitcast(builder.icmp_unsigned("==", one, other), ir.IntType(64))
+        return builder.bitcast(builder.icmp_unsigned("==", one, other), cgutils.ir.IntType(64))
 
     return numba.int64(numba.int64, numba.int64), build
 

@@ -26,7 +26,7 @@ def distance(guess: Grid, truth: Grid) -> float:
         for i in range(grid.shape[0]):
             for j in range(grid.shape[1]):
                 surplus[grid[i, j] if grid[i, j] < 10 else 0] += sign
-    squares = 0
+    squares = 0.0
     for count in surplus:
-        squares += count * count
+        squares += float(count * count)
     return 1 + math.sqrt(squares)

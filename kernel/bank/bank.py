@@ -60,6 +60,25 @@ class Bank:
     def kind(self, name: str) -> Type:
         return self._cookbook.kind(name)
 
+    def fork(self) -> "Bank":
+        """A copy that may grow inside the present `temporary` block of the arena."""
+        fork = Bank(self.scope, self._cookbook, self._pools, self._charge)
+        fork._fixed = dict(self._fixed)
+        return fork
+
+    def custom(self, result: Type, pools: Mapping[Type, str]) -> list[Entry]:
+        """The users' primitives that give a `result`, over `pools` and constants."""
+        found: list[Entry] = []
+        for primitive in PRIMITIVES.values():
+            if primitive.custom and result.accepts(primitive.result):
+                names = [
+                    next((pool for kind, pool in pools.items() if wanted.accepts(kind)), wanted.name.upper())
+                    for wanted in primitive.parameters
+                ]
+                if all(name in self._pools or name in self._cookbook.pools for name in names):
+                    found += self._apply(primitive.name, [self[name][: 400 // len(names) ** 3] for name in names])
+        return found
+
     def recipes(self, name: str) -> tuple[Term, ...]:
         return self._cookbook.pools[name].recipes
 
@@ -72,7 +91,7 @@ class Bank:
 
     def expand(self, recipe: Term) -> list[Entry]:
         """The defined values of a recipe."""
-        shared, found = _holes(recipe)[1], []
+        shared, found = _holes(recipe)[1], list[Entry]()
         for entries in product(*(self[pool_name(hole)] for hole in shared)):
             found += self._expand(recipe, dict(zip(shared, entries, strict=True)), set())
         return found

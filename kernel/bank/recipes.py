@@ -49,6 +49,8 @@ class Cookbook:
         for kind in dict.fromkeys(kind for kind, _ in LITERALS.values()):
             pools[kind.name.upper()] = self._pool(literals(kind), {}, 99)
 
+        pools["SMALL_NUMBER"] = self._pool(["1", "2", "3", "0", "4"], {}, 99)
+
         def choice(match: re.Match[str]) -> str:
             name = "ONE_OF_" + match[1].upper().replace(" ", "_").replace("-", "M") + "_"
             pools[name] = self._pool(match[1].split(), {}, 99)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from kernel.jit import compiled, helper
 from kernel.dsl.piece import NONE, Ints, Piece
 from kernel.dsl.store import (
     BUCKET_COUNT,
@@ -30,6 +29,7 @@ from kernel.dsl.store import (
     write_piece,
 )
 from kernel.grid import Grid
+from kernel.jit import compiled, helper
 
 Value = int
 

@@ -13,7 +13,7 @@ REPEAT_BITS = 3
 _BITS = {
     **dict.fromkeys(("let", "name", "at_origin", "place", "peers", "paint", "clear", "wash", "uniform"), 0),
     **dict.fromkeys(("not", "for_each", "measure", "when", "exactly", "equals", "size", "colour_of", "keep"), 1),
-    **dict.fromkeys(("unless", "strip", "above", "within", "chart", "lookup", "colour_for", "objects"), 2),
+    **dict.fromkeys(("unless", "strip", "above", "within", "chart", "lookup", "objects"), 2),
     **dict.fromkeys(("rule", "crop", "turn", "move", "recolour", "pick", "rank", "adapt", "cut", "shift"), 3),
     **dict.fromkeys(("same", "only", "without", "overlay", "nearest", "align", "by", "lookup_pair", "exceeds"), 3),
     **dict.fromkeys(("seen", "chart_rank", "split_colors", "panels", "toward", "count", "ray", "repeat"), 4),

@@ -92,7 +92,9 @@ def derive(primitives: Iterable[Primitive] | None = None) -> Grammar:
 def heights(rules: Grammar) -> dict[str, int]:
     """The least depth of calls in which each non-terminal can finish, for those that can."""
     least: dict[str, int] = {}
-    for _ in rules:
+    before = None
+    while least != before:
+        before = dict(least)
         for symbol, productions in rules.items():
             finished = [height(one, least) for one in productions if all(child in least for child in one.children)]
             if finished:

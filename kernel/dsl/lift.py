@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numba
 
 from kernel.dsl import store
-from kernel.jit import Kernel, call_address, helper
 from kernel.dsl.piece import Ints, Piece, Step
 from kernel.dsl.store import SPAN_COUNT, Run, begin, finish, span
+from kernel.jit import Kernel, call_address, helper
 
 MAX_ARITY = 4
 
@@ -46,7 +46,8 @@ def _unused(arena: Ints, at: int) -> int:
 def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
     """The loop that all primitives with these codecs share."""
     arity, write, native = len(parameters), result.write, result.native
-    read_a, read_b, read_c, read_d = (*(codec.read for codec in parameters), *[_unused] * (MAX_ARITY - arity))
+    readers: list[Function] = [codec.read for codec in parameters] + [_unused] * (MAX_ARITY - arity)
+    read_a, read_b, read_c, read_d = readers
 
     def over_examples(address: int, required: int, arena: Ints, a: int, b: int, c: int, d: int) -> int:
         examples = max(arena[a + SPAN_COUNT], arena[b + SPAN_COUNT], arena[c + SPAN_COUNT], arena[d + SPAN_COUNT])

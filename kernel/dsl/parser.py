@@ -130,7 +130,9 @@ class _Reader:
             case ast.List():
                 return _rectangle("grid", [_items(row) for row in node.elts], node), IMAGE
             case ast.Dict():
-                table = _rectangle("table", [[*_items(k), v] for k, v in zip(node.keys, node.values, strict=True)], node)
+                table = _rectangle(
+                    "table", [[*_items(k), v] for k, v in zip(node.keys, node.values, strict=True)], node
+                )
                 if any(row[-1] >= len(COLOURS) for row in table.data):
                     raise _error(node, "a table's values are colours")
                 return table, TABLE
@@ -148,7 +150,9 @@ class _Reader:
             piped = self.implied, self.names[self.implied.data]
         if len(given) + (piped is not None) != arity or (piped and not takes_subject):
             wanted = PRIMITIVES[head.id].parameters if head.id in PRIMITIVES else ()
-            raise _error(node, f"{head.id} takes {arity} arguments" + (f": {', '.join(map(str, wanted))}" * bool(wanted)))
+            raise _error(
+                node, f"{head.id} takes {arity} arguments" + (f": {', '.join(map(str, wanted))}" * bool(wanted))
+            )
         if not takes_subject:
             return self.binder(head.id, self.variable(given[0]), self.read(given[1]), given[1], given[2])
         subject, where, rest = (piped, node, given) if piped else (self.read(given[0]), given[0], given[1:])

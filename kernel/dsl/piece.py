@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.jit import helper
 from kernel.grid import MAX_SIDE, Grid
+from kernel.jit import helper
 
 CLEAR = 255
 """The transparent cell, which is not black."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from kernel.jit import helper
 from kernel.dsl.lift import MAX_ARITY, Function, lift
 from kernel.dsl.piece import Ints
 from kernel.dsl.types import Type, declared
+from kernel.jit import helper
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,6 +23,8 @@ class Primitive:
     """The definition, for one example."""
     build: Callable[[], Function]
     """Makes `kernel`."""
+    custom: bool = False
+    """A user's own, which no recipe names."""
 
     @cached_property
     def kernel(self) -> Function:
@@ -30,7 +32,7 @@ class Primitive:
         return self.build()
 
     def __call__(self, arena: Ints, *arguments: int) -> int:
-        return self.kernel(arena, *(arguments * MAX_ARITY)[:MAX_ARITY])  # type: ignore[no-any-return]
+        return self.kernel(arena, *(arguments * MAX_ARITY)[:MAX_ARITY])
 
 
 PRIMITIVES: dict[str, Primitive] = {}

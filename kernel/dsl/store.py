@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import carray
 
-from kernel.jit import byte_pointer, helper
 from kernel.dsl.piece import CLEAR, NONE, Ints, Piece, Step, blank, zeros
 from kernel.grid import Grid
+from kernel.jit import byte_pointer, helper
 
 TOP, NEWEST, BUCKETS = 0, 1, 2
 BUCKET_COUNT = 1 << 18

@@ -21,7 +21,7 @@ class Type:
     """What a list of this type holds."""
 
     def accepts(self, other: "Type") -> bool:
-        return other is self or bool(self.family) and other.family == self.family or (self, other) == (NUMBER, COLOUR)
+        return other is self or (bool(self.family) and other.family == self.family) or (self, other) == (NUMBER, COLOUR)
 
     def __repr__(self) -> str:
         return self.name

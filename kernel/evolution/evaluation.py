@@ -27,7 +27,7 @@ def _mapped(kernel: Callable[..., Value], arena: Ints, layers: Value, *others: V
 
 def _kernel(production: Production) -> Callable[..., Value]:
     if production.primitive is None:
-        return NotImplemented  # type: ignore[no-any-return]
+        return NotImplemented
     return partial(_mapped, production.primitive.kernel) if production.mapped else production.primitive.kernel
 
 

@@ -43,7 +43,8 @@ class Tables(NamedTuple):
 
 def tabulate(grammar: Grammar) -> Tables:
     symbols = {symbol: index for index, symbol in enumerate(dict.fromkeys((START, *grammar)))}
-    least, productions, rows, choices = heights(grammar), [], [], []
+    least, productions, choices = heights(grammar), [], []
+    rows: list[list[int]] = []
     for symbol in symbols:
         choices.append([len(rows) + k for k, one in enumerate(grammar[symbol]) for _ in range(one.weight)])
         for production in grammar[symbol]:
@@ -64,7 +65,7 @@ def empty_population(size: int) -> Population:
 def below(random: Ints, limit: int) -> int:
     """A random number under `limit`, from a generator whose whole state is `random[0]`."""
     random[0] = random[0] * 6364136223846793005 + 1442695040888963407
-    return ((random[0] >> 33) & 0x7FFFFFFF) % limit  # type: ignore[no-any-return]
+    return ((random[0] >> 33) & 0x7FFFFFFF) % limit
 
 
 @helper

@@ -27,9 +27,13 @@ class Generation(NamedTuple):
     errors: Errors
 
 
-def _survivors(parents: Generation, offspring: Generation, size: int) -> Generation:
+def joined(generations: list[Generation]) -> Generation:
+    return Generation(*map(np.concatenate, zip(*generations, strict=True)))
+
+
+def fittest(generation: Generation, size: int) -> Generation:
     """The fittest, and only the shortest of each value, so that copies of the identity cannot take over."""
-    individuals, values, errors = (np.concatenate(pair) for pair in zip(parents, offspring, strict=True))
+    individuals, values, errors = generation
     order = np.lexsort((individuals[:, GENES, MAX_GENES], errors.sum(axis=1)))
     kept = order[np.sort(np.unique(values[order], return_index=True)[1])[:size]]
     return Generation(individuals[kept], values[kept], errors[kept])
@@ -59,6 +63,6 @@ def run(
         offspring = Generation(individuals, values, fitness(values, individuals[:, GENES, MAX_GENES]))
         yield offspring
         if select:
-            parents = _survivors(parents if len(parents.values) else offspring, offspring, settings.population)
+            parents = fittest(joined([parents, offspring]) if len(parents.values) else offspring, settings.population)
             least = parents.errors[0].sum()
             best, stalled = (least, 0) if least < best else (best, stalled + 1)

@@ -1,8 +1,7 @@
 """Selection, crossover and mutation."""
 
-from numpy.typing import NDArray
-
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel.dsl.piece import Ints, zeros
 from kernel.evolution.genome import CODON_BITS, GENES, MAX_GENES, SUBJECTS, Population, below, express

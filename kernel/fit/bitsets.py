@@ -46,7 +46,7 @@ def count(bits: Ints) -> int:
 @helper
 def matching(rows: Rows, row: int, word: int, others: Rows, other: int, other_word: int) -> int:
     one = np.int64(rows.ctypes.data) + row * rows.shape[1] + 64 * word
-    return equal_bits(one, np.int64(others.ctypes.data) + other * others.shape[1] + 64 * other_word)  # type: ignore[no-any-return]
+    return equal_bits(one, np.int64(others.ctypes.data) + other * others.shape[1] + 64 * other_word)
 
 
 @compiled("i8(u1[:, ::1], i8[::1], i8[::1], i8, u1[:, ::1], i8[:, ::1], i8[:, ::1])")
@@ -62,7 +62,9 @@ def _extract(rows: Rows, readings: Ints, valid: Ints, train: int, constants: Row
         for option in range(2 * levels + 2):
             level = (option - 2) >> 1
             test = 0 if option == 0 else 3 if option == 1 else 1 + (option & 1)
-            if (test == Test.LIKE_FIRST and reading != Reading.IMAGE) or (test == Test.ABOVE and reading != Reading.FIELD):
+            if (test == Test.LIKE_FIRST and reading != Reading.IMAGE) or (
+                test == Test.ABOVE and reading != Reading.FIELD
+            ):
                 continue
             held = missed = digest = 0
             for word in range(words):

@@ -1,19 +1,23 @@
 """Canvases: images of the output's size, on which every task is a same-shape task."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel.bank.bank import Bank, Entry, entry, shortest
 from kernel.bank.enumeration import Enumeration, stages
-from kernel.dsl import costs
-from kernel.dsl.terms import INPUT, Term, call, walk
+from kernel.dsl.terms import INPUT, Term, call
+from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
 from kernel.fit.bitsets import Reading
 from kernel.fit.cells import Easel, Fit
 from kernel.fit.image_recipes import IMAGES, SIZED
 from kernel.fit.judging import mismatch
-from kernel.fit.problem import BACKGROUND, FIGURE, Problem, values_of
+from kernel.fit.problem import BACKGROUND, Problem, values_of
 from kernel.fit.sizes import sizes
+
+MAX_SIZED = 12_000
 
 
 def _from_input(term: Term) -> Term:
@@ -36,10 +40,21 @@ class Gallery:
         self._judged = np.zeros((2, 0))
         self._known: set[int] = set()
 
+    def fork(self) -> "Gallery":
+        """A copy that may grow inside the present `temporary` block of the arena, but not by enumeration."""
+        fork = copy(self)
+        fork.bank, fork.sized, fork._known = self.bank.fork(), list(self.sized), set(self._known)
+        return fork
+
+    @cached_property
+    def seeds(self) -> list[Entry]:
+        pools = {IMAGE: "SEED", LAYERS: "LAYERS", COLOUR: "KEY_COLOUR", NUMBER: "SMALL_NUMBER", DIRECTION: "DIRECTION"}
+        return shortest(self.bank["SEED"] + self.bank.custom(IMAGE, pools))
+
     @cached_property
     def enumeration(self) -> Enumeration:
         steps = stages(self.bank, self.bank.recipes("STAGE"))
-        return Enumeration(self.bank, self.bank["SEED"], self.bank["LAYERS"], steps, self.problem.charge)
+        return Enumeration(self.bank, self.seeds, self.bank["LAYERS"], steps, self.problem.charge)
 
     @cached_property
     def _sizes(self) -> list[Entry]:
@@ -58,12 +73,15 @@ class Gallery:
         self.problem.charge(len(images) // 16 + len(fresh))
         self.sized += fresh
         self._judged = np.concatenate([self._judged, judged], axis=1)
+        if len(self.sized) > MAX_SIZED:
+            kept = np.sort(np.argsort(self._promise(), kind="stable")[: MAX_SIZED // 2])
+            self.sized, self._judged = [self.sized[at] for at in kept.tolist()], self._judged[:, kept]
         best = np.lexsort(([one.bits for one in fresh], judged[0]))[:8].tolist()
         return [Fit(self.problem.close(INPUT, fresh[at].term), fresh[at].bits, int(judged[0, at])) for at in best]
 
     def adapted(self) -> list[Entry]:
         """Images brought to the predicted sizes."""
-        given = {name: self.bank[name] for name in ("SMALL", "BOX", "TINT", "AMOUNT")}
+        given = {name: self.bank[name] for name in ("SMALL", "BOX", "PANELS", "TINT", "AMOUNT")}
         given |= {"SIZE": self._sizes, "COLOUR": self.problem.colours(self.problem.outputs)}
         bank = Bank(self.scope, SIZED, given, self.problem.charge)
         self.fields = bank["FIELD"]
@@ -76,14 +94,15 @@ class Gallery:
         distinct = list(dict.fromkeys(listed))
         return [entry(self.scope, Term("grid", (), rows)) for rows in distinct] if len(distinct) < len(listed) else []
 
+    def _promise(self) -> NDArray[np.float64]:
+        wrong, open_bits = np.sqrt(self._judged / self._judged.max(axis=1, keepdims=True).clip(1))
+        return np.array([one.bits for one in self.sized]) + 50 * open_bits + 20 * wrong
+
     def canvases(self) -> list[Entry]:
         """The images most worth painting on: short, and telling much about the outputs."""
         if not self.sized:
             return []
-        wrong, open_bits = self._judged
-        bits = np.array([one.bits for one in self.sized])
-        promise = bits + 50 * np.sqrt(open_bits / max(open_bits.max(), 1)) + 20 * np.sqrt(wrong / max(wrong.max(), 1))
-        order = np.argsort(promise, kind="stable")[:40]
+        order, open_bits = np.argsort(self._promise(), kind="stable")[:40], self._judged[1]
         # Of images that miss the outputs alike, one is enough.
         return [self.sized[at] for at in order[np.sort(np.unique(open_bits[order], return_index=True)[1])].tolist()]
 
@@ -91,14 +110,16 @@ class Gallery:
         """An easel on `canvas`, with the other images as features."""
         filled = call("fill", canvas.term, BACKGROUND)
         value = self.scope.value(filled)
-        return Easel(self.problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled)))
+        return Easel(
+            self.problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled))
+        )
 
     def lend(self, easel: Easel) -> None:
         """Give `easel` the shortest images and those that explain most."""
         order = sorted(self.sized, key=lambda one: one.bits)
         easel.add(map(relocated, order[:60]), Reading.IMAGE)
         easel.add(map(relocated, self.fields), Reading.FIELD)
-        for images, reading in easel.useful(order[60:6000], 40):
+        for images, reading in easel.useful(order[60:], 40):
             easel.add(map(relocated, images), reading)
 
 

@@ -25,6 +25,9 @@ HUE 8:
 SUBJECT 9:
     figure
     HUE
+WHOLE 10:
+    grid
+    SUBJECT
 SOLID 4:
     objects(figure, LINK)
 GROUND 1:
@@ -146,6 +149,7 @@ FIELD 400:
     depth(SUBJECT, around)
     reach(figure, SIDE)
     modulo(reach(figure, SIDE), 2)
+    modulo(place(grid, map(SOLID, coordinate(<up left up_left>))), 2)
     chart(LAYERS, <height width slenderness symmetry length minority>)
     modulo(chart(LAYERS, <area height width>), 2)
     chart_rank(LAYERS, <height width row column minority box_area>, <most least>)
@@ -167,6 +171,7 @@ FAR_IMAGE 900:
     line_colour(strip(figure, KEY_COLOUR), <vertical horizontal straight>)
     repair(strip(figure, KEY_COLOUR), <periodic isometric>)
     decode(grid, CHOSEN)
+    stamp(CHOSEN, objects(SUBJECT, corners))
     adapt(CHOSEN, size(grid), <tiled scaled>)
     find(invert(figure), CHOSEN, <rigid turning>)
     find(SUBJECT, CHOSEN, <rigid turning>)
@@ -190,6 +195,8 @@ FAR_FIELD 400:
     chart_rank(objects(HUE, <sides corners>), area, <most least>)
     chart_rank(objects(invert(HUE), sides), area, <most least>)
     chart(SOLID, <shape form>)
+    place(grid, map(SOLID, coordinate(SIDE)))
+    place(grid, map(PANELS, coordinate(<up left>)))
     uniform(grid, count(objects(HUE, corners)))
     uniform(grid, measure(HUE, area))
 

@@ -1,14 +1,15 @@
 """Cell rules: conditions are masks, and an action takes its colour from a constant or an image."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
 from kernel.bank.bank import Bank, Entry, entry
-from kernel.dsl.piece import CLEAR, Ints
+from kernel.dsl.piece import Ints
 from kernel.dsl.terms import GRID, Term, call, colour, number
-from kernel.dsl.types import FIELD, MASK
+from kernel.dsl.types import COLOUR, DIRECTION, FIELD, IMAGE, LAYERS, MASK, NUMBER
 from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading, Test, count
 from kernel.fit.cell_recipes import CELLS
@@ -17,6 +18,7 @@ from kernel.fit.problem import BACKGROUND, Problem, values_of
 from kernel.fit.sheet import Sheet
 
 MAX_CONDITIONS = 12_000
+_CUSTOM_POOLS = {IMAGE: "WHOLE", LAYERS: "LAYERS", COLOUR: "KEY_COLOUR", NUMBER: "SMALL_NUMBER", DIRECTION: "DIRECTION"}
 BLANK = call("wash", GRID, BACKGROUND)
 
 
@@ -42,7 +44,16 @@ class Easel:
         agree, clash = self.sheet.compare(self.sheet.rows([canvas.value, self.scope.names["figure"][0]]))
         self.wrong: Ints = self.everything & ~agree[0]
         self.figure: Ints = agree[1] | clash[1]
+        self.left = self.wrong
+        """The cells that the best partial program so far still gets wrong."""
+        self.add(self.bank.custom(IMAGE, _CUSTOM_POOLS), Reading.IMAGE)
         problem.charge(30)
+
+    def fork(self) -> "Easel":
+        """A copy that may grow inside the present `temporary` block of the arena."""
+        fork = copy(self)
+        fork.bank, fork.features = self.bank.fork(), dict(self.features)
+        return fork
 
     def add(self, entries: Iterable[Entry], reading: Reading) -> None:
         for one in entries:
@@ -52,11 +63,17 @@ class Easel:
 
     def add_pools(self, names: Iterable[str]) -> None:
         for name in names:
-            self.add(self.bank[name], {MASK: Reading.MASK, FIELD: Reading.FIELD}.get(self.bank.kind(name), Reading.IMAGE))
+            self.add(
+                self.bank[name], {MASK: Reading.MASK, FIELD: Reading.FIELD}.get(self.bank.kind(name), Reading.IMAGE)
+            )
 
-    def useful(self, entries: list[Entry], limit: int, wanted: Ints | None = None) -> Iterator[tuple[list[Entry], Reading]]:
+    def useful(
+        self, entries: list[Entry], limit: int, wanted: Ints | None = None
+    ) -> Iterator[tuple[list[Entry], Reading]]:
         """The `limit` images that explain most for their length, then as many that do so as masks."""
-        merits = self.sheet.explain(values_of(entries), self.figure, self.wrong if wanted is None else wanted, self.everything)
+        merits = self.sheet.explain(
+            values_of(entries), self.figure, self.wrong if wanted is None else wanted, self.everything
+        )
         merits /= np.fromiter((one.bits + 20 for one in entries), np.int64, len(entries))[:, None]
         self.problem.charge(len(entries) // 2)
         for column, merit in enumerate(merits.T):
@@ -66,7 +83,7 @@ class Easel:
     def unexplained(self, images: Iterable[Entry], wanted: Ints) -> Ints:
         """The `wanted` cells that none of `images` gets right."""
         agree, _ = self.sheet.compare(self.sheet.rows(values_of(list(images)), False))
-        return wanted & ~np.bitwise_or.reduce(agree, axis=0)  # type: ignore[no-any-return]
+        return wanted & ~np.bitwise_or.reduce(agree, axis=0)
 
     def close(self, body: Term) -> Term:
         return self.problem.close(self.canvas.term, body)
@@ -83,7 +100,9 @@ class Painter:
         self.conditions = bitsets.conditions(self.rows, self.readings, bits, sheet.valid, sheet.train, MAX_CONDITIONS)
         images = np.flatnonzero(self.readings == Reading.IMAGE)
         agree, clash = sheet.compare(self.rows)
-        self.sources = [self.entries[index].term for index in images.tolist()] + list(map(colour, sheet.colours.tolist()))
+        self.sources = [self.entries[index].term for index in images.tolist()] + list(
+            map(colour, sheet.colours.tolist())
+        )
         self.actions = Actions(
             np.concatenate([agree[images], sheet.by_colour]),
             np.concatenate([clash[images], easel.everything & ~sheet.by_colour]),
@@ -98,7 +117,7 @@ class Painter:
 
     def lists(self, effort: Effort, max_bits: int) -> list[RuleList]:
         """Rule lists over the canvas and over a blank, best first."""
-        everything, starts = self.easel.everything, []
+        everything, starts = self.easel.everything, list[RuleList]()
         for default, term in enumerate(self.sources[:2]):
             wanted = everything & ~self.actions.agree[default]
             if term in (GRID, BLANK) and (not starts or count(wanted) < 1.5 * starts[0].errors):
@@ -145,4 +164,6 @@ class Painter:
                     other = 2 * int(twins[at]) + ((literal & 1) ^ int(flips[at]))
                     swapped = rule._replace(literals=tuple(other if one == literal else one for one in rule.literals))
                     extra = int(found.bits[twins[at]] - found.bits[literal >> 1])
-                    yield state._replace(rules=(*state.rules[:place], swapped, *state.rules[place + 1 :]), bits=state.bits + extra)
+                    yield state._replace(
+                        rules=(*state.rules[:place], swapped, *state.rules[place + 1 :]), bits=state.bits + extra
+                    )

@@ -48,12 +48,12 @@ class Crowd:
         self.owners = self.scope.loop.owners
         self.trained = int((self.owners < problem.pairs).sum())
         """How many objects belong to training pairs. They come first."""
-        self.bank = Bank(self.scope, OBJECTS, {"COLOUR": problem.colours(scope.names["figure"][0])}, self._charge)
+        self.bank = Bank(self.scope, OBJECTS, {"COLOUR": problem.colours(scope.names["figure"][0])}, self.charge)
         self._slots = 64 * self.owners + np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
         self._examples = scope.size
         self._everyone = self.bitset(np.ones((1, self.trained), bool))[0]
 
-    def _charge(self, applications: int) -> None:
+    def charge(self, applications: int) -> None:
         self.problem.charge(applications * (1 + self.scope.size // 16))
 
     def numbers(self, entries: list[Entry]) -> Ints:
@@ -96,7 +96,7 @@ class Crowd:
     def rules(self, right: Ints, wrong: Ints, bits: int) -> list[Rule]:
         """Rules that cover the `right` objects and none of the `wrong`."""
         if not wrong.any():
-            return [Rule(0, bits + 3 + 10 * (np.count_nonzero(right) < min(2, len(right))), 0, 0, ())]
+            return [Rule(0, bits + 3 + 10 * (int((right != 0).sum()) < min(2, len(right))), 0, 0, ())]
         actions, origins = Actions(right[None], wrong[None], np.array([bits])), self.problem.origins[: len(right)]
         rules, work = best_rules(self.conditions, actions, self._everyone, self._everyone, origins, EFFORT)
         self.problem.charge(work)
@@ -109,7 +109,11 @@ class Crowd:
             return call("exceeds", term, number(level if test == Test.ABOVE else -1))
         if term == SHAPE:
             cells = self.scope.arena.pieces(self.scope.value(IT), int(self._shapes[0][level]))[0].cells
-            return call("equals", term, SHAPE._replace(args=(Term("grid", (), tuple(map(tuple, cells.tolist()))), SHAPE.args[1])))
+            return call(
+                "equals",
+                term,
+                SHAPE._replace(args=(Term("grid", (), tuple(map(tuple, cells.tolist()))), SHAPE.args[1])),
+            )
         return call("equals", term, number(level) if feature < len(self.bank["NUMBER"]) else colour(level))
 
     def each(self, action: Term, rule: Rule) -> Term:

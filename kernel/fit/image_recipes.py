@@ -49,6 +49,10 @@ SEED 400:
     BOX
     cut(grid, BOX)
     cut(grid, trim(BOX, 1))
+    cut(grid, crop(grow(crop(HUE), <vertical horizontal>)))
+    repair(strip(grid, KEY_COLOUR), anyhow)
+    mosaic(map(PANELS, strip(background)))
+    squeeze(strip(figure, KEY_COLOUR))
     layer(PANELS, <0 1 2 3 4>)
     half(grid, DIRECTION)
     pile(BARE, BLEND)
@@ -61,6 +65,11 @@ SEED 400:
     unscale(crop(figure))
     squeeze(figure)
     motif(grid)
+    diagonal(count(SOLID), KEY_COLOUR)
+    bars(filter(SOLID, area, most), area)
+    swatch(distinct(SOLID, hue))
+    swatch(sort(SOLID, area, descending))
+    bars(sort(SOLID, area, descending), area)
     drop_lines(grid, colour_of(grid, lattice))
     turn(grid, TURN)
     turn(crop(figure), TURN)
@@ -70,12 +79,14 @@ SEED 400:
     product(HUE, grid)
     product(crop(figure), crop(figure))
     product(figure, invert(figure))
-SMALL 14:
+SMALL 16:
     crop(figure)
     grid
     crop(HUE)
     pick(SOLID, area, <most least>)
     unscale(crop(figure))
+    squeeze(strip(figure, colour_of(figure, main)))
+    pick(SOLID, colour_count, most)
     top(PANELS)
     bottom(PANELS)
 AMOUNT 90:
@@ -126,6 +137,7 @@ STAGE 0:
     blocks(image, 2)
     unfold(image, <both_ways eightfold>)
     move(image, SIDE)
+    roll(image, SIDE)
     beside(image, SIDE)
     adapt(image, size(grid), <padded tiled mirrored scaled>)
     product(image, SMALL)
@@ -154,7 +166,16 @@ STAGE 0:
 )
 
 SIZED = Cookbook(
-    VARIABLES | {"SIZE": SIZE, "SMALL": IMAGE, "BOX": IMAGE, "TINT": COLOUR, "COLOUR": COLOUR, "AMOUNT": NUMBER},
+    VARIABLES
+    | {
+        "SIZE": SIZE,
+        "SMALL": IMAGE,
+        "BOX": IMAGE,
+        "PANELS": LAYERS,
+        "TINT": COLOUR,
+        "COLOUR": COLOUR,
+        "AMOUNT": NUMBER,
+    },
     """
 CANVAS 600:
     adapt(SMALL, SIZE, FIT)
@@ -173,5 +194,6 @@ CANVAS 600:
     tally(COLOUR, AMOUNT, SIZE)
 FIELD 100:
     uniform(plain(SIZE, black), AMOUNT)
+    mosaic(map(PANELS, uniform(measure(it, <minority colour_count>))))
 """,
 )

@@ -23,7 +23,10 @@ def distances(arena: Ints, images: Ints, outputs: Value, pairs: int, required: i
         for example in range(required):
             defined &= arena[span(arena, images[index], example) + 1] > 0
         for pair in range(pairs):
-            guess, truth = read_piece(arena, span(arena, images[index], pair)), read_piece(arena, span(arena, outputs, pair))
+            guess, truth = (
+                read_piece(arena, span(arena, images[index], pair)),
+                read_piece(arena, span(arena, outputs, pair)),
+            )
             errors[index, pair] = distance(guess.cells, truth.cells) if defined else UNDEFINED_LOSS
     return errors
 
@@ -37,7 +40,10 @@ def mismatch(arena: Ints, images: Ints, outputs: Value, pairs: int) -> NDArray[n
     found, joint = np.zeros((2, len(images))), zeros(11 * 11)
     for index in range(len(images)):
         for pair in range(pairs):
-            guess, truth = read_piece(arena, span(arena, images[index], pair)).cells, read_piece(arena, span(arena, outputs, pair)).cells
+            guess, truth = (
+                read_piece(arena, span(arena, images[index], pair)).cells,
+                read_piece(arena, span(arena, outputs, pair)).cells,
+            )
             for at in range(len(joint)):
                 joint[at] = 0
             for i in range(min(guess.shape[0], truth.shape[0])):
@@ -50,5 +56,7 @@ def mismatch(arena: Ints, images: Ints, outputs: Value, pairs: int) -> NDArray[n
                 found[0, index] += total - joint[12 * colour]
                 for other in range(11 if total else 0):
                     if joint[11 * colour + other]:
-                        found[1, index] += joint[11 * colour + other] * math.log2(total / joint[11 * colour + other]) + 1.5
+                        found[1, index] += (
+                            joint[11 * colour + other] * math.log2(total / joint[11 * colour + other]) + 1.5
+                        )
     return found

@@ -98,7 +98,9 @@ def _count_all(items: Ints, columns: Ints, counts: Ints) -> int:
 
 
 @helper
-def _finish(best: Ints, parent: Ints, bits: int, gain: int, slips: int, literal: int, good: Ints, columns: Ints, origins: Ints) -> None:
+def _finish(
+    best: Ints, parent: Ints, bits: int, gain: int, slips: int, literal: int, good: Ints, columns: Ints, origins: Ints
+) -> None:
     first, lone = -1, True
     for word in range(len(good)):
         if good[word] & (columns[word, literal >> 1] ^ -(literal & 1) if literal >= 0 else -1):
@@ -108,7 +110,10 @@ def _finish(best: Ints, parent: Ints, bits: int, gain: int, slips: int, literal:
     _offer(best, parent, (gain << 16) // bits, bits, gain, slips, literal)
 
 
-@compiled("i8(i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i8[:, ::1], i8, f4[::1], i8[:, ::1])")
+@compiled(
+    "i8(i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[::1], "
+    "i8[::1], i8[::1], i8[::1], i8[:, ::1], i8, f4[::1], i8[:, ::1])"
+)
 def _search(
     columns: Ints,
     lengths: Ints,
@@ -172,7 +177,15 @@ def _search(
                         information = surprise + logs[min(gain, top)] - logs[min(gain + slip, top)]
                         promise = gain * gain * information * 4096
                         if promise > next_beam[-1, MERIT] * all_good * (bits + 12):
-                            _offer(next_beam, parent, int(promise / (all_good * (bits + 12))) + 1, bits, gain, slip, literal)
+                            _offer(
+                                next_beam,
+                                parent,
+                                int(promise / (all_good * (bits + 12))) + 1,
+                                bits,
+                                gain,
+                                slip,
+                                literal,
+                            )
     return scans
 
 
@@ -206,9 +219,17 @@ def best_rules(
     """
     best, distinct = np.zeros((effort.rules, _COLUMNS), np.int64), conditions.distinct
     plan = _plan(actions, wanted, open_, effort)
-    scans = _search(conditions.columns, conditions.bits[distinct], *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best)
+    scans = _search(
+        conditions.columns, conditions.bits[distinct], *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best
+    )
     rules = [
-        Rule(*row[ACTION:LITERALS], tuple(2 * int(distinct[at >> 1]) + (at & 1) for at in row[LITERALS:] if at >= 0))
+        Rule(
+            row[ACTION],
+            row[BITS],
+            row[GAIN],
+            row[SLIPS],
+            tuple(2 * int(distinct[at >> 1]) + (at & 1) for at in row[LITERALS:] if at >= 0),
+        )
         for row in best.tolist()
         if row[MERIT]
     ]
@@ -253,7 +274,9 @@ def best_lists(
             for rule in rules:
                 left = ~covered(conditions, actions, rule)
                 errors, bits = state.errors - rule.gain + rule.slips, state.bits + rule.bits
-                grown = RuleList(state.default, (*state.rules, rule), bits, state.wanted & left, state.open_ & left, errors)
+                grown = RuleList(
+                    state.default, (*state.rules, rule), bits, state.wanted & left, state.open_ & left, errors
+                )
                 if not errors:
                     found.append(grown)
                     max_bits = min(max_bits, bits + 10)

@@ -26,6 +26,10 @@ OBJECTS = Cookbook(
     """
 SIDE 4:
     <up down left right>
+SELF 3:
+    it
+    figure
+    cut(grid, it)
 OTHERS 1:
     peers(it)
 HUE 5:
@@ -118,7 +122,6 @@ HALO 40:
     edge(it, around)
     interior(it, around)
     centred([[1]], it)
-    pad(box(it), measure(it, <area width colour_count>))
     wash(pad(it, measure(it, <area width colour_count minority>)), blue)
 ACTION 2000:
     HALO
@@ -140,10 +143,11 @@ ACTION 2000:
     box(unite(it, NEAR))
     centred(PARTNER, it)
     centred(EXEMPLAR, it)
+    centred(it, unite(it, NEAR))
     move(EXEMPLAR, align(EXEMPLAR, it, top_lefts))
     complete(it, EXEMPLAR, FREEDOM)
 FURTHER_ACTION 2000:
-    ray(it, figure, AIM, <bouncing turning_left turning_right skirting>)
+    ray(it, figure, AIM, <bouncing turning_left turning_right>)
     ray(centred([[1]], it), figure, AIM, passing)
     ray(box(it), figure, COURSE, passing)
     ray(invert(it), figure, AIM, <passing stopping>)
@@ -168,6 +172,9 @@ FURTHER_ACTION 2000:
     repair(strip(it, COLOUR), anyhow)
     denoise(it, anyhow)
     gravity(it, SIDE)
+    trail(BODY, grid, stride(COURSE, size(BODY), <0 1>))
+    repair(cut(it, grid), periodic)
+    move(it, stride(toward(NEAR, it), size(NEAR), <0 1>))
     connect(it, straight)
     beams(strip(it, colour_of(it, main)), <vertical horizontal straight diagonal>)
 

@@ -1,16 +1,22 @@
 """Object rules: find the actions that explain what changed around each object, then learn which objects take them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.bank.bank import Entry, entry
+from kernel.bank.bank import Bank, Entry, entry
 from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import GRID, IT, Term, call, colour
-from kernel.fit.bitsets import Rows
-from kernel.fit.cells import Easel
-from kernel.fit.crowd import Crowd
+from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
+from kernel.fit.bitsets import Reading, Rows
+from kernel.fit.cells import BLANK, Easel
+from kernel.fit.crowd import Crowd, manageable
+from kernel.fit.learner import Rule
+from kernel.fit.object_recipes import SEGMENTATIONS
 from kernel.fit.problem import values_of
+from kernel.fit.sheet import COVERED, EXPOSED, HIDDEN, ON_GROUND, WANTED
 from kernel.fit.stencils import stencils
 from kernel.jit import compiled
 
@@ -20,10 +26,7 @@ ROUNDS = 4
 TRIED = 24
 """How many actions get conditions in each round."""
 PROPOSED = 4
-
-# What painting a cell in a wrong colour means. Other paint may cover the mistake, and the figure may hide it.
-EXPOSED, HIDDEN, COVERED = range(3)
-WANTED, ON_GROUND = 4, 8
+_CUSTOM_POOLS = {IMAGE: "SELF", LAYERS: "OTHERS", COLOUR: "INK", NUMBER: "SMALL_NUMBER", DIRECTION: "AIM"}
 
 
 @compiled("i2[:, :, ::1](i8[::1], i8[::1], i8[::1], i8[:, ::1], u1[::1], u1[::1])")
@@ -54,7 +57,9 @@ def _judge(arena: Ints, actions: Ints, owners: Ints, frames: Ints, target: Rows,
                 covered = counts[5 * (OWN + 1) + COVERED] - counts[5 * ink + COVERED]
                 mended, shown = counts[5 * ink + 3], counts[5 * ink + COVERED] + counts[5 * ink + HIDDEN]
                 wrong = exposed or (hidden and not counts[5 * ink + 4]) or covered > shown
-                verdicts[index, item, ink] = -1 if wrong else max(4 * mended - covered - (hidden > 0) * mended, mended > 0)
+                verdicts[index, item, ink] = (
+                    -1 if wrong else max(4 * mended - covered - (hidden > 0) * mended, mended > 0)
+                )
     return verdicts
 
 
@@ -75,55 +80,93 @@ def _totals(verdicts: NDArray[np.int16], inks: Ints) -> Ints:
     return totals
 
 
-def _states(easel: Easel, wanted: Ints) -> Rows:
-    """The state of each training cell."""
-    sheet = easel.sheet
-    canvas, blank = sheet.rows([easel.canvas.value, easel.scope.value(call("wash", GRID, easel.problem.background))], False)
-    target = sheet.target[0, : len(canvas)]
-    kinds = np.where(target == blank, EXPOSED, np.where(target == canvas, HIDDEN, COVERED))
-    flags = WANTED * np.unpackbits(wanted.view(np.uint8), bitorder="little") + ON_GROUND * ((canvas == blank) & (target != blank))
-    return (kinds + flags).astype(np.uint8)  # type: ignore[no-any-return]
+class Jury:
+    """Judges actions on the objects of one segmentation, in every ink: their own, a constant or an expression."""
 
+    def __init__(self, easel: Easel, layers: Entry) -> None:
+        self.easel, self.crowd = easel, Crowd(easel.problem, easel.scope, layers)
+        crowd = self.crowd
+        self.inks = [entry(crowd.scope, colour(index)) for index in easel.sheet.colours.tolist()] + crowd.bank["INK"]
+        self.ink_rows = np.vstack([np.full(crowd.trained, OWN), crowd.numbers(self.inks)[:, : crowd.trained]])
+        self.ink_bits = np.array([0] + [one.bits + 2 for one in self.inks]) + layers.bits
 
-def object_rules(easel: Easel, layers: Entry, further: bool) -> tuple[list[Term], list[Term]]:
-    """Images that rules over the objects of `layers` paint, and masks of the objects that they act on."""
-    images: list[Term] = []
-    masks: list[Term] = []
-    with easel.scope.arena.temporary():
-        crowd = Crowd(easel.problem, easel.scope, layers)
-        sheet, owners, wanted = easel.sheet, crowd.owners[: crowd.trained], easel.wrong
-        actions = crowd.bank["ACTION"] + stencils(crowd, sheet, _states(easel, wanted) & 3)
-        actions += crowd.bank["FURTHER_ACTION"] if further else []
-        inks = [entry(crowd.scope, colour(index)) for index in sheet.colours.tolist()] + crowd.bank["INK"]
-        ink_rows = np.vstack([np.full(crowd.trained, OWN), crowd.numbers(inks)[:, : crowd.trained]])
-        bits = np.add.outer([one.bits for one in actions], [0] + [one.bits + 2 for one in inks]) + layers.bits
+    def actions(self, further: bool) -> list[Entry]:
+        """The bank's actions, the users' own, and stencils read from the outputs."""
+        bank = self.crowd.bank
+        learned = stencils(self.crowd, self.easel.sheet, self.states(self.easel.wrong))
+        return (
+            bank["ACTION"] + (bank["FURTHER_ACTION"] if further else []) + bank.custom(IMAGE, _CUSTOM_POOLS) + learned
+        )
+
+    def states(self, wanted: Ints) -> Rows:
+        """The state of each training cell."""
+        easel = self.easel
+        canvas, blank = easel.sheet.rows([easel.canvas.value, easel.scope.value(BLANK)], False)
+        target = easel.sheet.target[0, : len(canvas)]
+        kinds = np.where(target == blank, EXPOSED, np.where(target == canvas, HIDDEN, COVERED))
+        on_ground = (canvas == blank) & (target != blank)
+        flags = WANTED * np.unpackbits(wanted.view(np.uint8), bitorder="little") + ON_GROUND * on_ground
+        return (kinds + flags).astype(np.uint8)
+
+    def judge(self, actions: Ints, states: Rows) -> tuple[NDArray[np.int16], Ints, Ints]:
+        """The verdicts; and for each action and choice of inks, the sum mended and the objects contradicted."""
+        sheet, crowd = self.easel.sheet, self.crowd
+        verdicts = _judge(
+            crowd.problem.words, actions, crowd.owners[: crowd.trained], sheet.frames, sheet.target[0], states
+        )
+        crowd.problem.charge(len(actions) * (1 + crowd.trained // 16))
+        mended, contradicted = _totals(verdicts, self.ink_rows)
+        return verdicts, mended, contradicted
+
+    def _proposals(self, actions: list[Entry], wanted: Ints) -> tuple[list[tuple[Term, Rule]], list[Entry]]:
+        """The best actions with their conditions, and all the actions that mend anything."""
+        crowd, proposals, tried = self.crowd, list[tuple[float, int, Term, Rule]](), set[bytes]()
+        verdicts, mended, contradicted = self.judge(values_of(actions), self.states(wanted))
+        bits = np.add.outer([one.bits for one in actions], self.ink_bits)
+        promise = mended / (bits + 8 * (contradicted > 0) + np.sqrt(contradicted))
+        for at in np.argsort(-promise, axis=None, kind="stable")[: 4 * TRIED].tolist():
+            action, ink = divmod(at, len(self.ink_rows))
+            if not mended[action, ink] or len(tried) == TRIED:
+                break
+            inks = self.ink_rows[ink]
+            verdict = np.where(inks < 0, 0, verdicts[action, np.arange(crowd.trained), inks.clip(0)])
+            if verdict.tobytes() in tried:
+                continue
+            tried.add(verdict.tobytes())
+            term = call("recolour", actions[action].term, self.inks[ink - 1].term) if ink else actions[action].term
+            right, wrong = crowd.bitset(np.stack([verdict > 0, verdict < 0]))
+            for rule in crowd.rules(right, wrong, int(bits[action, ink])):
+                proposals.append((-verdict[crowd.members(rule)].sum() / rule.bits, len(proposals), term, rule))
+        useful = [actions[index] for index in np.flatnonzero(mended.any(axis=1)).tolist()]
+        return [(term, rule) for _, _, term, rule in sorted(proposals)[:PROPOSED]], useful
+
+    def rules(self, actions: list[Entry], wanted: Ints) -> tuple[list[Term], list[Term]]:
+        """Images that rules paint, and masks of the objects that they act on. Each round aims at what is left."""
+        images: list[Term] = []
+        masks: list[Term] = []
         for _ in range(ROUNDS):
-            verdicts = _judge(easel.problem.words, values_of(actions), owners, sheet.frames, sheet.target[0], _states(easel, wanted))
-            mended, contradicted = _totals(verdicts, ink_rows)
-            easel.problem.charge(len(actions) * (1 + crowd.trained // 16))
-            promise = mended / (bits + 8 * (contradicted > 0) + np.sqrt(contradicted))
-            proposals, tried = [], set()
-            for at in np.argsort(-promise, axis=None, kind="stable")[: 4 * TRIED].tolist():
-                action, ink = divmod(at, len(ink_rows))
-                verdict = np.where(ink_rows[ink] < 0, 0, verdicts[action, np.arange(crowd.trained), ink_rows[ink].clip(0)])
-                if not mended[action, ink] or len(tried) == TRIED:
-                    break
-                if verdict.tobytes() in tried:
-                    continue
-                tried.add(verdict.tobytes())
-                term = call("recolour", actions[action].term, inks[ink - 1].term) if ink else actions[action].term
-                right, wrong = crowd.bitset(np.stack([verdict > 0, verdict < 0]))
-                for rule in crowd.rules(right, wrong, int(bits[action, ink])):
-                    proposals.append((-verdict[crowd.members(rule)].sum() / rule.bits, len(proposals), term, rule))
-            if not proposals:
+            best, actions = self._proposals(actions, wanted) if actions and wanted.any() else ([], [])
+            if not best:
                 break
-            best = [(term, rule) for _, _, term, rule in sorted(proposals)[:PROPOSED]]
-            painted = [call("place", GRID, crowd.each(term, rule)) for term, rule in best]
+            painted = [call("place", GRID, self.crowd.each(term, rule)) for term, rule in best]
             images += painted
-            masks += [call("place", GRID, crowd.each(IT, rule)) for _, rule in best if rule.literals]
-            wanted = easel.unexplained([entry(easel.scope, painted[0])], wanted)
-            if not wanted.any():
-                break
-            useful = np.flatnonzero(mended.any(axis=1))
-            actions, bits = [actions[index] for index in useful.tolist()], bits[useful]
-    return list(dict.fromkeys(images)), list(dict.fromkeys(masks))
+            masks += [call("place", GRID, self.crowd.each(IT, rule)) for _, rule in best if rule.literals]
+            wanted = self.easel.unexplained([entry(self.easel.scope, painted[0])], wanted)
+        return list(dict.fromkeys(images)), list(dict.fromkeys(masks))
+
+
+def segmentations(easel: Easel, pool: str) -> list[Entry]:
+    """The manageable layers of the pool `PLAIN`, or those that `FURTHER` adds."""
+    bank = Bank(easel.scope, SEGMENTATIONS, {}, easel.problem.charge)
+    earlier = {one.value for one in bank["PLAIN"] if pool != "PLAIN"}
+    return [one for one in bank[pool] if one.value not in earlier and manageable(easel.scope, one, easel.problem.pairs)]
+
+
+def add_object_rules(easel: Easel, layers: Entry, actions: Callable[[Jury], list[Entry]], wanted: Ints) -> None:
+    """Give the easel what rules over the objects of `layers` paint, for cell rules to stack."""
+    with easel.scope.arena.temporary():
+        jury = Jury(easel, layers)
+        images, masks = jury.rules(actions(jury), wanted)
+    easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
+    # A mask repeats the conditions of its image, which a program pays for once.
+    easel.add([Entry(easel.scope.value(term), 8, term) for term in masks], Reading.MASK)

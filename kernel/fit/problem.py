@@ -64,7 +64,7 @@ class Problem:
 
     @cached_property
     def output_shapes(self) -> Ints:
-        return self.shapes([self.outputs])[0, : self.pairs]  # type: ignore[no-any-return]
+        return self.shapes([self.outputs])[0, : self.pairs]
 
     def sized_right(self, images: Ints) -> Ints:
         """The indexes of the images that have each output's size, and are defined on the tests."""

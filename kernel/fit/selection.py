@@ -28,7 +28,8 @@ def selections(problem: Problem, scope: Scope, layers: Entry) -> list[Term]:
                 continue
             right = gaps[index] == least[index, owners]
             fitting = right if least[index].sum() == 0 else gaps[index] <= 1
-            for rule in crowd.rules(*crowd.bitset(np.stack([right, ~fitting])), cuttings[index].bits):
+            chosen, refused = crowd.bitset(np.stack([right, ~fitting]))
+            for rule in crowd.rules(chosen, refused, cuttings[index].bits):
                 found.append(call("top", crowd.each(cuttings[index].term, rule)))
     return found
 

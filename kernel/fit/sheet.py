@@ -13,6 +13,10 @@ from kernel.fit.bitsets import Rows, compare, pack
 from kernel.fit.problem import Problem
 from kernel.jit import byte_pointer, compiled, popcount
 
+# What painting a cell in a wrong colour means. Other paint may cover the mistake, and the figure may hide it.
+EXPOSED, HIDDEN, COVERED = range(3)
+WANTED, ON_GROUND = 4, 8
+
 
 @compiled("void(i8[::1], i8[::1], i8[:, ::1], u1[:, ::1])")
 def _project(arena: Ints, images: Ints, frames: Ints, rows: Rows) -> None:
@@ -77,6 +81,11 @@ class Sheet:
         wanted. Each may be confined to the `figure` or to the background.
         """
         valid = self.valid[: self.train]
-        regions, colours = np.stack([valid, valid & figure, valid & ~figure]), self.by_colour[(self.by_colour & wanted).any(axis=1)]
-        parts = (self.compare(self.rows(images[start : start + 512], False)) for start in range(0, max(len(images), 1), 512))
+        regions, colours = (
+            np.stack([valid, valid & figure, valid & ~figure]),
+            self.by_colour[(self.by_colour & wanted).any(axis=1)],
+        )
+        parts = (
+            self.compare(self.rows(images[start : start + 512], False)) for start in range(0, max(len(images), 1), 512)
+        )
         return np.concatenate([_explain(*part, colours, regions, wanted, open_) for part in parts])

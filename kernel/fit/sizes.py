@@ -11,7 +11,6 @@ from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term, call, number
 from kernel.fit.crowd import numbers
 from kernel.fit.problem import Problem, values_of
-from kernel.grid import MAX_SIDE
 
 
 def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:

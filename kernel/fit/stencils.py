@@ -10,13 +10,12 @@ from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import IT, Term, call, literal
 from kernel.fit.bitsets import Rows
 from kernel.fit.crowd import Crowd
-from kernel.fit.sheet import Sheet
+from kernel.fit.sheet import COVERED, EXPOSED, Sheet
 from kernel.jit import compiled
 
 REACH = 3
 _SIDE = 2 * REACH + 3
 _INKS = 12
-_EXPOSED, _CHANGED = 0, 2
 _KINDS = tuple(call("measure", IT, literal(kind)) for kind in ("hue", "area", "shape"))
 
 
@@ -31,12 +30,14 @@ def _evidence(arena: Ints, objects: int, owners: Ints, frames: Ints, target: Row
         for i in range(max(-REACH, -piece.y), min(piece.cells.shape[0] + REACH, height - piece.y)):
             for j in range(max(-REACH, -piece.x), min(piece.cells.shape[1] + REACH, width - piece.x)):
                 at = start + (i + piece.y) * width + j + piece.x
-                place = (item * _SIDE + zone(i, piece.cells.shape[0], REACH)) * _SIDE + zone(j, piece.cells.shape[1], REACH)
+                place = (item * _SIDE + zone(i, piece.cells.shape[0], REACH)) * _SIDE + zone(
+                    j, piece.cells.shape[1], REACH
+                )
                 for ink in range(_INKS):
                     right = target[at] == (main if ink == OWN else rare if ink == OWN_RARE else ink)
-                    if states[at] == _EXPOSED and not right:
+                    if states[at] & 3 == EXPOSED and not right:
                         evidence[place * _INKS + ink] = -1
-                    elif states[at] == _CHANGED and right and not evidence[place * _INKS + ink]:
+                    elif states[at] & 3 == COVERED and right and not evidence[place * _INKS + ink]:
                         evidence[place * _INKS + ink] = 1
     return evidence
 
@@ -44,10 +45,12 @@ def _evidence(arena: Ints, objects: int, owners: Ints, frames: Ints, target: Row
 def stencils(crowd: Crowd, sheet: Sheet, states: Rows) -> list[Entry]:
     """A stencil for all the objects, and one for each colour, area and shape that recurs."""
     objects, owners = crowd.scope.value(IT), crowd.owners[: crowd.trained]
-    evidence = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states).reshape(len(owners), -1)
+    evidence = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states).reshape(
+        len(owners), -1
+    )
     kinds = crowd.numbers([entry(crowd.scope, kind) for kind in _KINDS])[:, : len(owners)]
     groups = [np.ones(len(owners), bool), *(row == kind for row in kinds for kind in np.unique(row)[:10])]
-    patterns = {}
+    patterns: dict[tuple[tuple[int, ...], ...], None] = {}
     for group in {group.tobytes(): group for group in groups if group.sum() > 1}.values():
         votes = np.where(evidence[group].min(axis=0) < 0, 0, evidence[group].sum(axis=0)).reshape(_SIDE, _SIDE, _INKS)
         pattern = np.where(votes.max(axis=2) >= max(2, 0.4 * group.sum()), votes.argmax(axis=2), CLEAR)

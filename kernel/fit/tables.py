@@ -29,7 +29,13 @@ def _sizes(rows: Rows, combinations: Ints, target: Rows, canvas: Rows, origins: 
         for cell in range(len(target)):
             slot = min(one[cell], 31) << 10 | min(two[cell], 31) << 5 | min(three[cell], 31)
             if stamps[slot] <= index:
-                stamps[slot], colours[slot], changes[slot], seen_in[slot], used[count] = index + 1, target[cell], 0, 0, slot
+                stamps[slot], colours[slot], changes[slot], seen_in[slot], used[count] = (
+                    index + 1,
+                    target[cell],
+                    0,
+                    0,
+                    slot,
+                )
                 count += 1
             colours[slot] = colours[slot] if colours[slot] == target[cell] else -1
             changes[slot] |= target[cell] != canvas[cell]
@@ -48,22 +54,30 @@ def _sizes(rows: Rows, combinations: Ints, target: Rows, canvas: Rows, origins: 
 def tables(painter: Painter) -> list[Entry]:
     """The shortest lookups that give every training output."""
     easel, sheet = painter.easel, painter.easel.sheet
-    keys = sorted(np.flatnonzero(painter.readings != Reading.MASK).tolist()[1:], key=lambda at: painter.entries[at].bits)
-    keys = np.array([0, *keys[:KEYS]])
+    shortest = sorted(
+        np.flatnonzero(painter.readings != Reading.MASK).tolist()[1:], key=lambda at: painter.entries[at].bits
+    )
+    keys = np.array([0, *shortest[:KEYS]])
     cells = np.flatnonzero(sheet.target[0] < 10)
     # In a scattered order, a clash shows within a few cells.
     wrong = painter.rows[0, cells] != sheet.target[0, cells]
-    cells = cells[np.argsort(np.arange(len(cells)) * 4099 % len(cells) * np.where(wrong, wrong.mean() + 0.01, 1), kind="stable")]
+    cells = cells[
+        np.argsort(np.arange(len(cells)) * 4099 % len(cells) * np.where(wrong, wrong.mean() + 0.01, 1), kind="stable")
+    ]
     rows, target = np.ascontiguousarray(painter.rows[np.ix_(keys, cells)]), sheet.target[0, cells]
     one, other = np.triu_indices(len(keys))
-    combinations = np.concatenate([np.stack([one, other, other], 1), np.stack([0 * one, one, other], 1)[(one > 0) & (one < other)]])
+    combinations = np.concatenate(
+        [np.stack([one, other, other], 1), np.stack([0 * one, one, other], 1)[(one > 0) & (one < other)]]
+    )
     sizes = _sizes(rows, combinations, target, rows[0], sheet.origins[cells // 64])
     easel.problem.charge(len(combinations) // 40)
     distinct = np.diff(combinations, axis=1, prepend=-1) > 0
     bits = (np.array([painter.entries[key].bits for key in keys])[combinations] * distinct).sum(axis=1)
     bits += sizes * (2 * distinct.sum(axis=1) + 3)
     found = []
-    for index in [index for index in np.argsort(np.where(sizes < 0, 9999, bits), kind="stable")[:3] if sizes[index] > 0]:
+    for index in [
+        index for index in np.argsort(np.where(sizes < 0, 9999, bits), kind="stable")[:3] if sizes[index] > 0
+    ]:
         chosen = combinations[index][distinct[index]]
         listed = np.unique(np.column_stack([*rows[chosen], target])[rows[0] != target], axis=0)[:MAX_SIDE]
         terms = [painter.entries[key].term for key in keys[chosen]]

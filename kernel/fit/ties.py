@@ -1,9 +1,6 @@
 """Tied rules: one cell rule that holds under every turn, or for every colour."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-from kernel.bank.bank import Entry, entry
+from kernel.bank.bank import Entry
 from kernel.dsl.arena import take
 from kernel.dsl.terms import GRID, INPUT, Term, call, colour, for_each, name, number
 from kernel.dsl.types import IMAGE

@@ -73,12 +73,18 @@ class Viewer:
         """The colours that keep their names under roles: those in every output, or every input, or just new ones."""
         problem, scope = self._problem, self._scope
         inputs, outputs = (
-            [set(np.unique(piece.cells).tolist()) for pair in range(problem.pairs) for piece in scope.arena.pieces(image, pair)]
+            [
+                set(np.unique(piece.cells).tolist())
+                for pair in range(problem.pairs)
+                for piece in scope.arena.pieces(image, pair)
+            ]
             for image in (scope.value(INPUT), problem.outputs)
         )
         new = set.intersection(*outputs) - set.union(*inputs)
         choices = (set.intersection(*inputs) | set.intersection(*outputs), new | set.intersection(*inputs) & {0})
-        return [entry(scope, Term("grid", (), (tuple(sorted(colours)) or (255,),)))._replace(bits=2) for colours in choices]
+        return [
+            entry(scope, Term("grid", (), (tuple(sorted(colours)) or (255,),)))._replace(bits=2) for colours in choices
+        ]
 
     def simplified(self, pool: str) -> Iterator[View]:
         problem, scope = self._problem, self._scope
@@ -86,7 +92,12 @@ class Viewer:
             keys = [scope.value(key) for key in view.args[1:]]
             outputs = scope.apply(view.op, problem.outputs, *keys)
             restored = UNDO[view.op](problem.words, outputs, *keys) == problem.outputs
-            if restored and value != scope.value(INPUT) and problem.shapes([value]).all() and self._simpler(view, value, keys):
+            if (
+                restored
+                and value != scope.value(INPUT)
+                and problem.shapes([value]).all()
+                and self._simpler(view, value, keys)
+            ):
                 inner = problem.scope.bind("input", (value, IMAGE))
                 viewed = replace(problem, scope=inner, outputs=outputs, background=backgrounds(inner)[0])
                 yield View(viewed, partial(self._within, view), bits)
@@ -105,7 +116,10 @@ class Viewer:
         """One example for each object or panel, if nothing changes outside their boxes."""
         problem, scope = self._problem, self._scope
         for layers in self._bank["PARTS"] if problem.same_shape else ():
-            if not manageable(scope, layers, problem.pairs) or not scope.arena.spans(layers.value, scope.size)[:, 1].all():
+            if (
+                not manageable(scope, layers, problem.pairs)
+                or not scope.arena.spans(layers.value, scope.size)[:, 1].all()
+            ):
                 continue
             loop = problem.scope.each(IT.data, (layers.value, LAYERS))
             assert loop.loop is not None

@@ -1,10 +1,14 @@
 """The full method: the order of its passes, cheap and likely ones first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import count, islice
 
 from kernel.dsl.store import ArenaFullError
 from kernel.fit.problem import Problem
 from kernel.fit.views import View, Viewer, flipped, other_backgrounds
+from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
 from kernel.solver.settings import Settings
 from kernel.solver.workshop import Outlet, Workshop
@@ -39,73 +43,104 @@ def _thorough(shop: Workshop) -> None:
     shop.second_round(2, 1, False)
 
 
+def _evolved(islands: Islands, shop: Workshop) -> None:
+    _fair(shop)
+    islands.visit(shop)
+
+
 class FullSearch:
+    """`shallow`, `wider` and `deep` run the passes; after each they yield the score that is good enough to stop."""
+
     def __init__(self, task: Task, problem: Problem, ranking: Ranking, settings: Settings) -> None:
         self._task, self._problem, self._without = task, problem, settings.without
         self._shop = Workshop(problem, Outlet(ranking), settings.without)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[None]:
+        """A part of the search whose values are dropped afterwards, and which may run out of memory."""
+        with suppress(ArenaFullError), self._problem.scope.arena.temporary():
+            yield
 
     def _visit(self, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
         for view in views:
             outlet = self._shop.outlet.through(view, discount)
             if outlet.max_bits > 10:
-                with self._problem.scope.arena.temporary():
+                with self._scratch():
                     plan(Workshop(view.problem, outlet, self._without))
 
-    def _views(self, turns: int, roles: int) -> list[View]:
+    def _views(self, turns: int, others: int) -> list[View]:
         if "views" in self._without:
             return []
         viewer = Viewer(self._problem)
         return [
             *viewer.simplified("COLLAPSED"),
-            *list(viewer.simplified("ROLES"))[:roles],
+            *islice(viewer.simplified("ROLES"), others),
             *viewer.parts(),
             *other_backgrounds(self._problem),
-            *list(viewer.simplified("FOCUSED"))[:roles],
-            *list(viewer.simplified("FACING"))[:turns],
+            *islice(viewer.simplified("FOCUSED"), others),
+            *islice(viewer.simplified("FACING"), turns),
         ]
 
     def _flips(self, plan: Plan) -> None:
         if "flips" not in self._without:
             self._visit(flipped(self._problem, self._task.train, self._task.tests), plan, FLIP_DISCOUNT)
 
-    def passes(self) -> Iterator[int]:
-        """Run the passes. After each, the score at or under which an exact program ends the search."""
+    def shallow(self) -> Iterator[int]:
         shop = self._shop
         shop.images()
         yield 10
         shop.paint(0, 0)
-        yield 16
+        yield 20
         shop.select(4)
         shop.objects("PLAIN", False)
         shop.enumerate(3_000)
         shop.paint(1, 1)
-        yield 22
+        yield 28
         self._visit(self._views(2, 1), _quick)
         shop.tie()
         shop.paint(1, 0)
         shop.paint(0, 0, (1, 2))
-        yield 26
+        yield 34
         shop.second_round(2, 0, False)
         shop.select(14)
         shop.objects("FURTHER", False)
         shop.objects("PLAIN", True)
         shop.enumerate(20_000)
         shop.paint(2, 1)
-        yield 32
+        yield 42
         self._visit(self._views(3, 2), _fair)
-        yield 36
+        yield 48
         shop.second_round(3, 1, True)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
-        yield 40
+        yield 54
         shop.objects("FURTHER", True)
-        shop.enumerate(80_000)
+        shop.enumerate(40_000)
         shop.paint(2, 2)
-        yield 45
+        yield 60
+
+    def wider(self) -> Iterator[int]:
+        shop = self._shop
         self._flips(_fair)
-        self._visit(self._views(8, 4), _thorough)
-        yield 50
-        shop.enumerate(300_000)
-        shop.paint(2, 2, (0, 1, 2, 3, 4))
-        shop.second_round(8, 2, True)
-        yield 1000
+        yield 62
+        self._visit(self._views(5, 3), _thorough)
+        yield 66
+        shop.second_round(6, 2, True)
+        shop.paint(2, 2, range(1, 5))
+        yield 70
+
+    def deep(self, islands: Islands) -> Iterator[int]:
+        """The open-ended part: evolution on the task and, every third turn, in one of its views."""
+        shop, views = self._shop, self._views(5, 3)
+        for turn in count(1):
+            if not islands.enabled:
+                if not shop.enumerate(40_000):
+                    return
+                shop.paint(2, 1, range(2 - shop.problem.same_shape))
+            elif turn % 3 or not views:
+                with self._scratch():
+                    islands.visit(shop.fork())
+            else:
+                self._visit([views[turn // 3 % len(views)]], partial(_evolved, islands))
+            self._problem.charge(1)
+            yield 70 + turn // 2

@@ -5,18 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from kernel.dsl.arena import Value
 from kernel.dsl.grammar import Production, derive
 from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
-from kernel.dsl.store import ArenaFullError, read_piece, span
+from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import Term, colour
 from kernel.evolution import loop
 from kernel.evolution.genome import GENES, MAX_GENES, Tables, phenotype, tabulate
 from kernel.evolution.operators import Errors
 from kernel.fit.judging import UNDEFINED_LOSS, distances
-from kernel.loss import distance
 from kernel.solver.budget import Budget
 from kernel.solver.settings import Settings
 from kernel.task import Task
@@ -47,7 +45,9 @@ def programs(task: Task, scope: Scope, settings: Settings, budget: Budget, rando
     while True:
         try:
             with scope.arena.temporary():
-                for generation in loop.run(tables, scope, fitness, settings.evolution, random, select=settings.method == "ge"):
+                for generation in loop.run(
+                    tables, scope, fitness, settings.evolution, random, select=settings.method == "ge"
+                ):
                     counted = budget.affordable(len(generation.values))
                     losses = generation.errors[:counted].mean(axis=1)
                     lengths = generation.individuals[:counted, GENES, MAX_GENES]

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel.dsl import costs
-from kernel.dsl.arena import Value
 from kernel.dsl.printer import program_text
 from kernel.dsl.terms import Term
-from kernel.fit.judging import distances, mismatch
+from kernel.fit.judging import distances
 from kernel.fit.problem import Problem
 from kernel.grid import Grid
 from kernel.solver.invariants import Invariants
@@ -18,8 +17,11 @@ from kernel.solver.solution import Guess
 from kernel.task import Task
 
 GUESSES = 3
+SUPPORTERS = 12
 TEMPERATURE = 4
 """A program's weight halves with every so many bits."""
+EVEN_ODDS_BITS, ODDS_BITS = 88, 16
+"""A logistic curve from a score to the chance of being right, read from the training tasks."""
 MAX_BITS = 260
 """No longer program is looked for."""
 
@@ -27,6 +29,10 @@ MAX_BITS = 260
 def error_bits(errors: int) -> int:
     """What it costs to correct so many wrong cells."""
     return 0 if not errors else 40 + round(24 * math.sqrt(errors))
+
+
+def _doubt(score: float, evidence: int) -> float:
+    return min(max(score - 0.5 * evidence, 0), 30)
 
 
 class Candidate(NamedTuple):
@@ -42,16 +48,19 @@ class Answer:
 
     grid: Grid
     penalty: int
-    candidates: dict[Value, Candidate] = field(default_factory=dict)
+    candidates: list[Candidate] = field(default_factory=list)
+
+    def add(self, candidate: Candidate) -> None:
+        self.candidates = sorted([*self.candidates, candidate], key=lambda one: one.score)[:SUPPORTERS]
 
     @property
     def best(self) -> Candidate:
-        return min(self.candidates.values(), key=lambda one: one.score)
+        return self.candidates[0]
 
     @property
     def score(self) -> float:
         """Programs that agree add their weight, the better ones more fully."""
-        scores = sorted(one.score for one in self.candidates.values())
+        scores = [one.score for one in self.candidates]
         weight = sum(2 ** ((scores[0] - score) / TEMPERATURE) / place for place, score in enumerate(scores, 1))
         return scores[0] - TEMPERATURE * math.log2(weight)
 
@@ -65,8 +74,14 @@ class Ranking:
         self._answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self._offered: set[Term] = set()
         self._cutoff = math.inf
+        self._evidence = 3 * sum(int((x != y).sum()) if x.shape == y.shape else y.size for x, y in task.train)
+        """About how many bits the training outputs hold. A program nearly as long may fit them by chance."""
         self.shortest_exact = MAX_BITS
         """The score, on its worst test input, of the best program with no loss."""
+
+    def settled(self, enough: int) -> bool:
+        """Whether an exact program is short enough to stop."""
+        return self.shortest_exact + _doubt(self.shortest_exact, self._evidence) <= enough
 
     def worth(self, bits: int, errors: int) -> bool:
         """Whether a program of about this length could change the guesses."""
@@ -83,7 +98,7 @@ class Ranking:
             grids = [scope.grid(image[0], example) for example in range(problem.pairs, scope.size)]
         errors = round((np.minimum(gaps, 1) * problem.output_shapes.prod(axis=1)).sum())
         # One noisy pair is likelier than a program that is wrong on several.
-        score = costs.bits(term) - discount + error_bits(errors) + 10 * max(np.count_nonzero(gaps) - 1, 0)
+        score = costs.bits(term) - discount + error_bits(errors) + 10 * max(int((gaps > 0).sum()) - 1, 0)
         score += round(1e4 * gaps.mean()) if self._by_loss else 0
         worst = 0
         for answers, source, grid in zip(self._answers, self._task.tests, grids, strict=True):
@@ -93,19 +108,33 @@ class Ranking:
             key = (len(grid), grid.tobytes())
             if key not in answers:
                 answers[key] = Answer(grid, self._invariants.penalty(source, grid))
-            answers[key].candidates[len(self._offered)] = Candidate(int(score) + answers[key].penalty, float(gaps.mean()), term)
+            answers[key].add(Candidate(int(score) + answers[key].penalty, float(gaps.mean()), term))
             worst = max(worst, score + answers[key].penalty)
         if not errors:
             self.shortest_exact = min(self.shortest_exact, int(worst))
-        thirds = (sorted(answer.best.score for answer in answers.values())[GUESSES - 1 : GUESSES] for answers in self._answers)
+        thirds = (
+            sorted(answer.best.score for answer in answers.values())[GUESSES - 1 : GUESSES] for answers in self._answers
+        )
         self._cutoff = max(min(third, default=math.inf) for third in thirds)
 
     def guesses(self) -> tuple[tuple[Guess, ...], ...]:
-        return tuple(_guesses(list(answers.values())) for answers in self._answers)
+        return tuple(self._guesses(list(answers.values())) for answers in self._answers)
 
-
-def _guesses(answers: list[Answer]) -> tuple[Guess, ...]:
-    ranked = sorted(answers, key=lambda answer: answer.score)[:GUESSES]
-    return tuple(
-        Guess(answer.grid, program_text(answer.best.term), answer.best.loss, answer.best.score, 0.5) for answer in ranked
-    )
+    def _guesses(self, answers: list[Answer]) -> tuple[Guess, ...]:
+        ranked = sorted(answers, key=lambda answer: answer.score)[:GUESSES]
+        scores = np.array([answer.score for answer in ranked])
+        if not ranked:
+            return ()
+        # The chance that any is right falls with the best score; rivals share it by their weights.
+        best = ranked[0].best
+        length = costs.bits(best.term) + 80 * (best.loss > 0) if self._by_loss else scores[0]
+        chance = 0.98 / (
+            1 + math.exp(min((length + _doubt(length, self._evidence) / 2 - EVEN_ODDS_BITS) / ODDS_BITS, 50))
+        )
+        weights = 2 ** ((scores[0] - scores) / TEMPERATURE)
+        return tuple(
+            Guess(
+                answer.grid, program_text(answer.best.term), answer.best.loss, answer.best.score, round(float(share), 3)
+            )
+            for answer, share in zip(ranked, chance * weights / weights.sum(), strict=True)
+        )

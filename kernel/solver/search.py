@@ -4,21 +4,24 @@ import gc
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 
 from kernel.dsl.arena import Arena
+from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
-from kernel.dsl.terms import INPUT
+from kernel.dsl.store import ArenaFullError
 from kernel.fit.cell_recipes import CELLS
 from kernel.fit.image_recipes import IMAGES, SIZED
 from kernel.fit.object_recipes import OBJECTS, SEGMENTATIONS
-from kernel.fit.views import VIEWS
 from kernel.fit.problem import Problem
+from kernel.fit.views import VIEWS
 from kernel.jit import KERNELS
 from kernel.solver import paper
 from kernel.solver.budget import Budget, OutOfBudgetError
 from kernel.solver.full import FullSearch
+from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
 from kernel.solver.settings import Settings
 from kernel.solver.solution import Solution
@@ -49,21 +52,30 @@ def compile_all() -> None:
     gc.freeze()
 
 
+def generator(task: Task, seed: int) -> Ints:
+    """The state of a random generator that depends on the seed and the task's content alone."""
+    return np.frombuffer(hashlib.sha256(f"{seed} {task.fingerprint}".encode()).digest(), np.int64, 1).copy()
+
+
 @_collector_off()
 def solve_task(task: Task, settings: Settings) -> Solution:
     budget = Budget(settings)
-    seed = hashlib.sha256(f"{settings.seed} {task.fingerprint}".encode()).digest()
-    random = np.frombuffer(seed, np.int64, 1).copy()
+    random = generator(task, settings.seed)
     problem = Problem.of(Arena(), task.train, task.tests, budget.charge)
     ranking, stopped = Ranking(task, problem, by_loss=settings.method != "full"), "solved"
     try:
         if settings.method == "full":
-            for enough in FullSearch(task, problem, ranking, settings).passes():
-                if ranking.shortest_exact <= enough:
+            search = FullSearch(task, problem, ranking, settings)
+            for enough in chain(search.shallow(), search.wider(), search.deep(Islands(settings, random))):
+                if ranking.settled(enough):
                     break
+            else:
+                stopped = "exhausted"
         else:
             for term in paper.programs(task, problem.scope, settings, budget, random):
                 ranking.offer(term)
     except OutOfBudgetError as error:
         stopped = str(error)
+    except ArenaFullError:
+        stopped = "memory"
     return Solution(ranking.guesses(), stopped, budget.seconds, budget.spent)

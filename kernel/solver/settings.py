@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from kernel.evolution.settings import EvolutionSettings
 
 METHODS = ("full", "ge", "random")
-PARTS = ("enumeration", "canvases", "rounds", "ties", "tables", "selection", "views", "flips", "objects", "evolution")
-"""The parts of the full method that can be switched off."""
+PARTS = (
+    *("enumeration", "canvases", "rounds", "ties", "tables", "selection", "views", "flips", "objects"),
+    *("evolution", "breeding", "residual", "cell-island", "object-island", "image-island"),
+)
+"""The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""
 
 DEFAULT_SECONDS = 2.0
 

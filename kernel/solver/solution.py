@@ -25,7 +25,7 @@ class Solution:
     guesses: tuple[tuple[Guess, ...], ...]
     """For each test input, up to three different guesses, best first."""
     stopped: str
-    """Why the search ended: "solved" (more time would not help), "seconds" or "evaluations"."""
+    """Why the search ended: "solved", "exhausted" (no pass is left), "memory", "seconds" or "evaluations"."""
     seconds: float
     """CPU time."""
     evaluations: int

@@ -1,20 +1,19 @@
 """The passes that work on one problem. Each hands the programs that it finds to `offer`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from kernel.bank.bank import Bank, Entry, entry
-from kernel.dsl.terms import INPUT, Term, call, let, GRID
+from kernel.bank.bank import Entry, entry
+from kernel.dsl.terms import GRID, INPUT, Term, call, let
 from kernel.fit import ties
-from kernel.fit.bitsets import Reading
-from kernel.fit.canvases import Gallery, relocated
+from kernel.fit.bitsets import Reading, count
+from kernel.fit.canvases import Gallery
 from kernel.fit.cell_recipes import LEVELS
 from kernel.fit.cells import Easel, Fit, Painter
 from kernel.fit.crowd import manageable
 from kernel.fit.learner import Effort
-from kernel.fit.object_recipes import SEGMENTATIONS
-from kernel.fit.objects import object_rules
+from kernel.fit.objects import add_object_rules, segmentations
 from kernel.fit.problem import Problem, values_of
 from kernel.fit.selection import arrangements, selections
 from kernel.fit.tables import tables
@@ -64,7 +63,13 @@ class Workshop:
     def gallery(self) -> Gallery:
         return Gallery(self.problem)
 
-    def _hang(self, images: list[Entry]) -> None:
+    def fork(self) -> "Workshop":
+        """A copy that may grow inside the present `temporary` block of the arena."""
+        fork = Workshop(self.problem, self.outlet, self._without)
+        fork.gallery, fork._easels = self.gallery.fork(), {key: one.fork() for key, one in self._easels.items()}
+        return fork
+
+    def hang(self, images: list[Entry]) -> None:
         for fit in self.gallery.hang(images):
             self.outlet.offer(fit)
 
@@ -87,51 +92,64 @@ class Workshop:
 
     def images(self) -> None:
         """Whole images: the seeds, and those adapted or arranged to the outputs' sizes."""
-        self._hang(self.gallery.bank["SEED"])
+        self.hang(self.gallery.seeds)
         if not self.problem.same_shape and "canvases" not in self._without:
-            self._hang(self.gallery.adapted())
+            self.hang(self.gallery.adapted())
         if not self.problem.same_shape and "selection" not in self._without:
-            self._hang(arrangements(self.problem, self.gallery.scope, self.gallery.bank["SMALL"]))
+            self.hang(arrangements(self.problem, self.gallery.scope, self.gallery.bank["SMALL"]))
 
-    def enumerate(self, applications: int) -> None:
+    def enumerate(self, applications: int) -> bool:
+        """Enumerate further. Returns whether that found anything."""
         if "enumeration" in self._without:
-            return
+            return False
         images = self.gallery.enumeration.advance(applications)
-        self._hang(images)
+        self.hang(images)
         if self.problem.same_shape and (easel := self.easel(0)):
             for useful, reading in easel.useful(images, 60):
                 easel.add(useful, reading)
+        return bool(images)
 
-    def select(self, count: int) -> None:
+    def select(self, limit: int) -> None:
         if self.problem.same_shape or "selection" in self._without:
             return
         scope = self.gallery.scope
-        for layers in [one for one in self.gallery.bank["LAYERS"] if manageable(scope, one, self.problem.pairs)][:count]:
-            self._hang([entry(scope, term) for term in selections(self.problem, scope, layers)])
+        for layers in [one for one in self.gallery.bank["LAYERS"] if manageable(scope, one, self.problem.pairs)][
+            :limit
+        ]:
+            self.hang([entry(scope, term) for term in selections(self.problem, scope, layers)])
 
     def paint(self, level: int, effort: int, places: Iterable[int] = (0,)) -> None:
         """Cell rules, with the features up to `level`."""
         for place in places:
             if easel := self.easel(place):
-                self._paint(easel, level, effort)
+                self.paint_on(easel, level, effort)
 
-    def _paint(self, easel: Easel, level: int, effort: int) -> None:
+    def paint_on(self, easel: Easel, level: int, effort: int) -> None:
         if not easel.wrong.any():
             return
         easel.add_pools(name for names in LEVELS[: level + 1] for name in names)
         painter = Painter(easel)
         if "tables" not in self._without and effort:
             for table in tables(painter):
-                self.outlet.offer(Fit(easel.close(call("overlay", GRID, table.term)), easel.canvas.bits + table.bits, 0))
+                self.outlet.offer(
+                    Fit(easel.close(call("overlay", GRID, table.term)), easel.canvas.bits + table.bits, 0)
+                )
         lists = painter.lists(EFFORTS[effort], self.outlet.max_bits - easel.canvas.bits)
         lists.sort(key=lambda state: state.bits + error_bits(state.errors))
         exact = [state for state in lists if not state.errors][:6]
         for state in [*exact, *[state for state in lists if state.errors][:2]]:
             self.outlet.offer(painter.fit(state))
+        if partial := [state for state in lists if state.wanted.any() and not state.default]:
+            most = count(easel.wrong)
+            easel.left = min(partial, key=lambda state: state.bits + 120 * state.errors / most).wanted
         for state in exact[:2]:
             for variant in painter.variants(state):
                 self.outlet.offer(painter.fit(variant))
-        for state in [state for state in lists if state.errors and 0 < len(state.rules) <= 2 and not any(r.slips for r in state.rules)]:
+        for state in [
+            state
+            for state in lists
+            if state.errors and 0 < len(state.rules) <= 2 and not any(r.slips for r in state.rules)
+        ]:
             fit = painter.fit(state)
             self.partials[fit.term] = fit
 
@@ -147,22 +165,17 @@ class Workshop:
     def _objects(self, easel: Easel, pool: str, further: bool) -> None:
         if "objects" in self._without or not easel.wrong.any():
             return
-        bank = Bank(easel.scope, SEGMENTATIONS, {}, self.problem.charge)
-        earlier = {one.value for one in bank["PLAIN"]} if pool != "PLAIN" else set()
-        for layers in bank[pool]:
-            if layers.value not in earlier and manageable(easel.scope, layers, self.problem.pairs):
-                images, masks = object_rules(easel, layers, further)
-                easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
-                easel.add([entry(easel.scope, term)._replace(bits=8) for term in masks], Reading.MASK)
+        for layers in segmentations(easel, pool):
+            add_object_rules(easel, layers, lambda jury: jury.actions(further), easel.wrong)
 
-    def second_round(self, count: int, level: int, with_objects: bool) -> None:
+    def second_round(self, limit: int, level: int, with_objects: bool) -> None:
         """Fit again on what the best partial programs make, with the features recomputed."""
         if "rounds" in self._without or not self.partials:
             return
         most = max(fit.errors for fit in self.partials.values())
         done: set[int] = set()
         for fit in sorted(self.partials.values(), key=lambda fit: fit.bits + 50 * fit.errors / most):
-            if len(done) == count:
+            if len(done) == limit:
                 break
             if fit.errors in done or fit.bits + 10 > self.outlet.max_bits:
                 continue
@@ -175,7 +188,7 @@ class Workshop:
                 self._repeat(fit)
                 if with_objects:
                     later._objects(easel, "PLAIN", False)
-                later._paint(easel, level, 0)
+                later.paint_on(easel, level, 0)
 
     def _repeat(self, fit: Fit) -> None:
         """Apply a partial program until nothing changes."""

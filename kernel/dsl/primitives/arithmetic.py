@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import NONE, Ints, Step, zeros
 from kernel.dsl.primitives.geometry import turned
-from kernel.dsl.registry import total_primitive, primitive
-from kernel.dsl.types import Colour, Direction, Number, Numbers, Size, Table, Truth, Turn, Vector
+from kernel.dsl.registry import primitive, total_primitive
+from kernel.dsl.types import Direction, Number, Numbers, Size, Truth, Turn, Vector
+from kernel.jit import helper
 
 
 class Standing(IntEnum):
@@ -69,7 +69,7 @@ def rank(number: Number, among: Numbers, standing: Standing) -> Number:
     numbers = among.arena[among.first : among.first + among.length]
     for index in range(among.length):
         if numbers[index] == number:
-            return places(numbers, standing)[index]  # type: ignore[no-any-return]
+            return places(numbers, standing)[index]
     return NONE
 
 
@@ -113,15 +113,6 @@ def equals(one: Number, other: Number) -> Truth:
 def exceeds(one: Number, other: Number) -> Truth:
     """Whether `one` is the greater of two defined numbers."""
     return int(one > other > NONE)
-
-
-@primitive
-def colour_for(key: Number, table: Table) -> Colour:
-    """The colour that `table` lists for `key`."""
-    for entry in range(table.cells.shape[0]):
-        if table.cells[entry, 0] == key and table.cells[entry, -1] < 10:
-            return table.cells[entry, -1] + 0  # type: ignore[no-any-return]
-    return NONE
 
 
 @primitive

@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, Ints, Piece, blank, commonest, draw, histogram, nothing, window, zeros
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.geometry import doubled_centre
@@ -11,6 +10,7 @@ from kernel.dsl.primitives.measures import Measure, measure
 from kernel.dsl.registry import lenient_primitive, primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Direction, Image, Layers, Mask
+from kernel.jit import helper
 
 
 class Blend(IntEnum):
@@ -94,7 +94,12 @@ def line_up(layers: Layers, toward: Direction) -> Image:
     out, y, x = blank(tall if toward.y else height, wide if toward.x else width), 0, 0
     for index in range(layers.length):
         cells = member(layers, index).cells
-        draw(out, cells, tall - y - cells.shape[0] if toward.y < 0 else y, wide - x - cells.shape[1] if toward.x < 0 else x)
+        draw(
+            out,
+            cells,
+            tall - y - cells.shape[0] if toward.y < 0 else y,
+            wide - x - cells.shape[1] if toward.x < 0 else x,
+        )
         y, x = y + abs(toward.y) * cells.shape[0], x + abs(toward.x) * cells.shape[1]
     return Piece(out, 0, 0)
 

@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NONE, Ints, cell, commonest, histogram, like, zeros
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Colour, Image, Mask, Palette
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Role(IntEnum):
@@ -111,7 +111,7 @@ def by_frequency(counts: Ints) -> Ints:
 def ranked_colour(cells: Grid, rank: int) -> int:
     """The colour at `rank` by frequency, where -1 is the rarest; transparent if there is none."""
     order = by_frequency(histogram(cells))
-    return order[rank] if -len(order) <= rank < len(order) else CLEAR  # type: ignore[no-any-return]
+    return order[rank] if -len(order) <= rank < len(order) else CLEAR
 
 
 @helper

@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, Piece, Step, blank, cell, draw, histogram, like, nothing
 from kernel.dsl.primitives.colours import ranked_colour, recolour
 from kernel.dsl.primitives.geometry import crop, turn
@@ -11,6 +10,7 @@ from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Image, Layers, Mask
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Freedom(IntEnum):
@@ -78,25 +78,32 @@ def _recoloured(cells: Grid, renaming: Grid) -> Grid:
 
 @primitive
 def complete(marker: Image, exemplar: Image, freedom: Freedom) -> Image:
-    """The copy of `exemplar` that holds all of `marker`, and as little more of the marker's colours as it can."""
+    """The smallest copy of `exemplar` that holds all of `marker`, and little more of the marker's colours."""
     wanted, best, least = histogram(marker.cells), nothing(), 1 << 30
     total, first = marker.cells.size - wanted[10], 0
     while first < marker.cells.shape[1] - 1 and marker.cells[0, first] == CLEAR:
         first += 1
-    if exemplar.cells.size > 200 or total > 300:
+    if exemplar.cells.size > 150 or total > 200:
         return best
-    unit = unscale(exemplar) if freedom & 2 else exemplar
+    unit, renaming = unscale(exemplar) if freedom & 2 else exemplar, blank(2 if freedom & 4 else 0, 10)
     for factor in range(1, 6 if freedom & 2 else 2):
         scaled = scale(unit, factor)
-        counts = histogram(scaled.cells)
-        for how in range(8 if freedom & 1 else 1):
+        counts, enough = histogram(scaled.cells), scaled.cells.size > 0
+        for colour in range(0 if freedom & 4 else 10):
+            enough &= counts[colour] >= wanted[colour]
+        if best.cells.size:
+            break
+        for how in range(
+            (8 if freedom & 1 and total > 1 else 1) if enough and scaled.cells.size - counts[10] >= total else 0
+        ):
             cells = turn(scaled, how).cells  # type: ignore[arg-type]
             for y in range(marker.cells.shape[0] - cells.shape[0], 1):
                 for x in range(marker.cells.shape[1] - cells.shape[1], 1):
                     under = cells[-y, first - x]
                     if under == CLEAR or (not freedom & 4 and under != marker.cells[0, first]):
                         continue
-                    renaming = blank(2 if freedom & 4 else 0, 10)
+                    for colour in range(renaming.shape[1]):
+                        renaming[0, colour] = renaming[1, colour] = CLEAR
                     if _agreement(cells, marker.cells, y, x, renaming) == total:
                         spare = 0
                         for colour in range(10):

@@ -1,6 +1,5 @@
 """A number for every cell, and the masks that such numbers define."""
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, cell, draw, histogram, like, sign, zeros
 from kernel.dsl.primitives.arithmetic import Standing, frequencies, places
 from kernel.dsl.primitives.assembly import extent
@@ -11,6 +10,7 @@ from kernel.dsl.primitives.measures import Measure
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Axes, Direction, Field, Image, Layers, Mask, Number
+from kernel.jit import helper
 
 _HIGHEST = CLEAR - 1
 

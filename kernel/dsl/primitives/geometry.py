@@ -1,9 +1,9 @@
 """Turning, moving and cropping."""
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, Piece, Step, blank, like, nothing, sign, window, zeros
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Direction, Image, Mask, Number, Size, Turn, Turns, Vector
+from kernel.jit import helper
 
 
 @helper
@@ -43,7 +43,9 @@ def reflect(image: Image, pivot: Mask, how: Turn) -> Image:
     """Rotate or mirror about the centre of `pivot`."""
     own, centre = doubled_centre(image), doubled_centre(pivot)
     offset, cells = turned(Step(own.y - centre.y, own.x - centre.x), how), turn(image, how).cells
-    return Piece(cells, (centre.y + offset.y - cells.shape[0] + 1) // 2, (centre.x + offset.x - cells.shape[1] + 1) // 2)
+    return Piece(
+        cells, (centre.y + offset.y - cells.shape[0] + 1) // 2, (centre.x + offset.x - cells.shape[1] + 1) // 2
+    )
 
 
 @primitive

@@ -2,13 +2,13 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import Ints, nothing, zeros
 from kernel.dsl.primitives.arithmetic import Standing, places, sorting
 from kernel.dsl.primitives.measures import Measure, count_colour, measure
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Choice, Colour, Image, Layers, Number
+from kernel.jit import helper
 
 
 class Order(IntEnum):

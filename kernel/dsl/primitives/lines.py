@@ -1,10 +1,10 @@
 """Lines of sight, bridges and gravity, for all the cells of an image."""
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, Step, cell, commonest, draw, like, sign, zeros
 from kernel.dsl.primitives.overlays import cut, only, same
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Axes, Direction, Image, Mask
+from kernel.jit import helper
 
 
 @primitive

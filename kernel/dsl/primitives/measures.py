@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NONE, Step, histogram
 from kernel.dsl.primitives.colours import ranked_colour
 from kernel.dsl.primitives.geometry import turn
@@ -12,6 +11,7 @@ from kernel.dsl.registry import primitive
 from kernel.dsl.store import mix
 from kernel.dsl.types import Colour, Image, Mask, Number, Size, Vector
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Measure(IntEnum):
@@ -106,7 +106,7 @@ def measure(image: Image, what: Measure) -> Number:
 @primitive
 def count_colour(image: Image, colour: Colour) -> Number:
     """The number of cells of `colour`."""
-    return histogram(image.cells)[colour] if 0 <= colour < 10 else NONE  # type: ignore[no-any-return]
+    return histogram(image.cells)[colour] if 0 <= colour < 10 else NONE
 
 
 @primitive
@@ -125,5 +125,8 @@ def position(image: Image) -> Vector:
 def margin(image: Image, frame: Mask) -> Number:
     """The distance to the nearest side of `frame`."""
     top, left = image.y - frame.y, image.x - frame.x
-    bottom, right = frame.cells.shape[0] - top - image.cells.shape[0], frame.cells.shape[1] - left - image.cells.shape[1]
+    bottom, right = (
+        frame.cells.shape[0] - top - image.cells.shape[0],
+        frame.cells.shape[1] - left - image.cells.shape[1],
+    )
     return min(top, left, bottom, right)

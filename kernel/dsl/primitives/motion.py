@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Piece, Step, blank, cell, draw, like, nothing, sign, zeros
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.colours import fill, ranked_colour
@@ -11,6 +10,7 @@ from kernel.dsl.primitives.relations import gaps
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Axes, Direction, Image, Layers, Mask, Vector
+from kernel.jit import helper
 
 
 class Cue(IntEnum):
@@ -29,7 +29,6 @@ class Travel(IntEnum):
     BOUNCING = 2
     TURNING_LEFT = 3
     TURNING_RIGHT = 4
-    SKIRTING = 5
 
 
 @helper
@@ -58,7 +57,10 @@ def heading(image: Image, cue: Cue) -> Direction:
 def outward(image: Image, frame: Mask) -> Direction:
     """The direction of the nearest side of `frame`, or of the nearest corner if two sides tie."""
     top, left = image.y - frame.y, image.x - frame.x
-    bottom, right = frame.cells.shape[0] - top - image.cells.shape[0], frame.cells.shape[1] - left - image.cells.shape[1]
+    bottom, right = (
+        frame.cells.shape[0] - top - image.cells.shape[0],
+        frame.cells.shape[1] - left - image.cells.shape[1],
+    )
     least = min(top, left, bottom, right)
     return _compass((bottom == least) - (top == least), (right == least) - (left == least))
 
@@ -105,37 +107,15 @@ def drop(layers: Layers, walls: Image, toward: Direction) -> Image:
 
 @helper
 def _trace(out: Image, walls: Mask, start: Step, toward: Step, colour: int, travel: int) -> None:
-    (y, x), (dy, dx) = start, toward
-    cells = walls.cells
+    (y, x), (dy, dx), cells = start, toward, walls.cells
     for _ in range(256):
-        sy, sx = dy, dx
-        if travel != Travel.PASSING and cell(cells, y + dy, x + dx) != CLEAR and travel != Travel.BOUNCING:
-            if travel == Travel.STOPPING:
-                return
-            left = travel == Travel.TURNING_LEFT
-            if travel == Travel.SKIRTING:
-                # Step sideways, toward the nearer end of the obstacle.
-                way = 1
-                while cell(cells, y + dy - way * dx, x + dx + way * dy) != CLEAR:
-                    if cell(cells, y + dy + way * dx, x + dx - way * dy) == CLEAR:
-                        break
-                    way += 1
-                left = cell(cells, y + dy - way * dx, x + dx + way * dy) == CLEAR
-            sy, sx = (-dx, dy) if left else (dx, -dy)
-            if travel != Travel.SKIRTING:
-                dy, dx = sy, sx
-        elif travel == Travel.BOUNCING:
-            # Walls turn the ray. So do the long sides of the grid, when there are no walls in its way.
-            tall = cells.shape[0] > cells.shape[1]
-            wall_y = cell(cells, y + dy, x) != CLEAR or (not tall and not 0 <= y + dy < cells.shape[0])
-            wall_x = cell(cells, y, x + dx) != CLEAR or (tall and not 0 <= x + dx < cells.shape[1])
-            if cells.shape[0] == cells.shape[1]:
-                wall_y = cell(cells, y + dy, x) != CLEAR
-            sy, sx = dy, dx = -dy if wall_y else dy, -dx if wall_x else dx
-        y, x = y + sy, x + sx
-        if not (0 <= y < cells.shape[0] and 0 <= x < cells.shape[1]):
-            return
-        if travel != Travel.PASSING and cells[y, x] != CLEAR:
+        if travel == Travel.BOUNCING:
+            dy, dx = -dy if cell(cells, y + dy, x) != CLEAR else dy, -dx if cell(cells, y, x + dx) != CLEAR else dx
+        elif travel >= Travel.TURNING_LEFT and cell(cells, y + dy, x + dx) != CLEAR:
+            dy, dx = (-dx, dy) if travel == Travel.TURNING_LEFT else (dx, -dy)
+        y, x = y + dy, x + dx
+        inside = 0 <= y < cells.shape[0] and 0 <= x < cells.shape[1]
+        if not inside or (travel != Travel.PASSING and cells[y, x] != CLEAR):
             return
         out.cells[y, x] = colour
 

@@ -1,9 +1,9 @@
 """Functions of two images, which meet at their positions in the grid."""
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, copy, draw, like, nothing, window
 from kernel.dsl.registry import lenient_primitive, primitive
 from kernel.dsl.types import Field, Image, Mask, Table, Truth
+from kernel.jit import helper
 
 _SOLID, _TRANSPARENT, _EQUAL, _UNEQUAL = range(4)
 
@@ -78,12 +78,6 @@ def when(image: Image, condition: Truth) -> Image:
 def unless(image: Image, condition: Truth) -> Image:
     """`image` if `condition` fails, else undefined."""
     return nothing() if condition else image
-
-
-@lenient_primitive
-def preferring(image: Image, better: Image) -> Image:
-    """`better` where it is defined, else `image`."""
-    return better if better.cells.size else image
 
 
 @primitive

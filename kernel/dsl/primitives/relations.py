@@ -2,13 +2,13 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Step, cell, nothing, sign
 from kernel.dsl.primitives.geometry import doubled_centre
 from kernel.dsl.primitives.measures import Measure, measure
 from kernel.dsl.registry import lenient_primitive, primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Direction, Image, Layers, Number, Truth, Vector
+from kernel.jit import helper
 
 
 class Relation(IntEnum):

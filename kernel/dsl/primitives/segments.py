@@ -2,12 +2,12 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, Step, zeros
 from kernel.dsl.primitives.colours import is_line
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Colour, Image, Number, Parts, Size
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Link(IntEnum):

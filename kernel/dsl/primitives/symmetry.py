@@ -2,13 +2,13 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
-from kernel.dsl.piece import CLEAR, Ints, Piece, Step, blank, cell, commonest, copy, histogram, nothing, zeros
-from kernel.dsl.primitives.geometry import crop, reflect, turn, turned
+from kernel.dsl.piece import CLEAR, Ints, Piece, blank, cell, commonest, copy, histogram, nothing, zeros
+from kernel.dsl.primitives.geometry import crop, reflect, turn
 from kernel.dsl.primitives.overlays import unite
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Image, Mask
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Symmetry(IntEnum):

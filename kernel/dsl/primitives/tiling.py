@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, Ints, Piece, Step, blank, commonest, draw, nothing, zeros
 from kernel.dsl.primitives.colours import is_line
 from kernel.dsl.primitives.geometry import at_origin, beside, turn
@@ -10,6 +9,7 @@ from kernel.dsl.primitives.overlays import unite
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Colour, Direction, Image, Mask, Number, Size
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 class Fit(IntEnum):

@@ -1,6 +1,5 @@
 """Inside, outside, edges and neighbourhoods."""
 
-from kernel.jit import helper
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, cell, commonest, copy, draw, histogram, like, nothing, zeros
 from kernel.dsl.primitives.colours import fill, invert
 from kernel.dsl.primitives.geometry import crop, pad
@@ -9,6 +8,7 @@ from kernel.dsl.primitives.segments import components
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Axes, Image, Mask, Number
 from kernel.grid import Grid
+from kernel.jit import helper
 
 
 @primitive

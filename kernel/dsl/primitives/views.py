@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 
-from kernel.jit import helper
 from kernel.dsl.piece import NONE, Ints, Piece, cell, commonest, copy, draw, histogram, zeros
 from kernel.dsl.primitives.assembly import mosaic, slots
 from kernel.dsl.primitives.colours import by_frequency, recolour, swap
@@ -12,6 +11,7 @@ from kernel.dsl.primitives.tiling import band_starts, bands, other_lines, resamp
 from kernel.dsl.registry import primitive, undoes
 from kernel.dsl.store import member
 from kernel.dsl.types import Colour, Direction, Image, Layers, Mask, Turn
+from kernel.jit import helper
 
 
 class Casting(IntEnum):
