@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint rehearse bundle
+.PHONY: run test lint rehearse bundle reference
 
 # Solve the 400 ARC-AGI-1 evaluation tasks, write submission/ and print the score.
 run: $(VENV)/.installed
@@ -17,12 +17,17 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# The slow checks: new environments with Kaggle's library versions, installs and cold caches.
+# The slow checks: new environments with Kaggle's library versions, installs, cold caches and the manual's examples.
 rehearse: $(VENV)/.installed-dev
 	$(BIN)/pytest -m rehearsal --durations=5
 
 bundle: $(VENV)/.installed
 	$(BIN)/python build_kernel.py
+
+# Write the generated part of docs/language.md again.
+reference: $(VENV)/.installed
+	{ sed '/^<!-- generated/q' docs/language.md && echo && $(BIN)/arc-evolve grammar --reference; } > docs/.language.md
+	mv docs/.language.md docs/language.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

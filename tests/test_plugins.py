@@ -89,6 +89,7 @@ def test_a_plugin_can_be_edited_and_loaded_again(here):
         ("def mine(a: Image): return a", "its result needs an annotation"),
         ("def mine(a: np.ndarray) -> Image: return a", "ndarray is not a type of the language"),
         ("def mine() -> Image: return None", "1 to 4 arguments"),
+        ("def mine(a: enum.IntEnum('Hue', 'RED')) -> Image: return None", "the name red is taken; rename it"),
         ("def crop(a: Image) -> Image: return a", "has this name already"),
         ("def mine(a: Image) -> Image:\n    return np.maximum(a, a.T)", "shape (6, 8), line 4 raised ValueError"),
         ("def mine(a: Image) -> Image: return a.ravel()", "rows and columns"),

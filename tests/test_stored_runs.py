@@ -45,6 +45,13 @@ def test_merge_skips_a_bad_guess_fills_a_missing_row_and_keeps_the_file_that_it_
     assert (here.path / "earlier/001/submission.csv").read_text() == text
 
 
+def test_merge_leaves_out_an_id_that_is_not_text(here):
+    store_run(here.path / "run", {"a": (mirror_task("a"), [])})
+    here.write("theirs.json", {"\ud800": [attempts(1, 2)]})
+    assert "cannot be a task's id" in here.run("merge", "run", "theirs.json", status=1)
+    assert set(colours(here.path / "merged")) == {"a_0"}
+
+
 def test_merge_wants_a_run_first(here):
     here.write("theirs.json", {"a": [attempts(1, 2)]})
     [line] = here.run("merge", "theirs.json", "theirs.json", status=2).splitlines()

@@ -8,10 +8,10 @@ from kernel.errors import warn
 from kernel.files.disk import replace_file
 from kernel.files.plugins import load_plugins
 from kernel.pipeline.experiment import TABLE, TRIALS, Experiment, arms
+from kernel.pipeline.folder import PLOT
 from kernel.pipeline.run import find_searchers
 from kernel.solver.settings import Settings
 
-PLOT = "experiment.png"
 KNOBS = ("population", "mutation_rate", "mutation_strength")
 
 

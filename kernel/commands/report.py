@@ -6,13 +6,14 @@ from kernel.commands import common
 from kernel.errors import UserError, warn
 from kernel.files.disk import replace_file
 from kernel.files.plugins import load_plugins
+from kernel.pipeline.folder import REPORT
 from kernel.pipeline.stored import journal_of, results_for
 from kernel.report.page import Page
 
 
 def run(arguments: Namespace) -> int:
     journal = journal_of(arguments.run)
-    out = arguments.out or journal.with_name("report.html")
+    out = arguments.out or journal.with_name(REPORT)
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--out {out}: the report's name must end in .html")
     load_plugins(arguments.plugin)

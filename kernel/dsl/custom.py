@@ -5,6 +5,7 @@ import operator
 import reprlib
 import traceback
 from collections.abc import Callable, Sequence
+from enum import EnumType
 from itertools import cycle, islice
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -96,7 +97,8 @@ def _type_of(annotation: Any, place: str) -> Type:
     try:
         kind, _ = declared(annotation)
     except TypeError as error:
-        raise PrimitiveError(f"{place}: {error}; use {_TYPES}") from None
+        advice = "rename it, or restart Python if it is yours" if isinstance(annotation, EnumType) else f"use {_TYPES}"
+        raise PrimitiveError(f"{place}: {error}; {advice}") from None
     if kind is TABLE or (kind.member and kind is not LAYERS):
         raise PrimitiveError(f"{place}: only built-in primitives handle {kind}; use {_TYPES}")
     return kind

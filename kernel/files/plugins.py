@@ -22,7 +22,7 @@ Plugins = tuple[Plugin, ...]
 
 def load_plugins(paths: Iterable[str | Path]) -> Plugins:
     """Read the files, and add their primitives to this process's language."""
-    plugins = tuple(Plugin(str(path), read_text(Path(path))) for path in paths)
+    plugins = tuple(Plugin(str(path), read_text(path)) for path in map(Path, paths))
     for plugin in plugins:
         install(plugin)
     return plugins

@@ -50,12 +50,12 @@ class TaskSet:
             self.problems.append((id, f"{origin}: task {id[:MAX_ID_LENGTH]}: {error}"))
 
     def add_unreadable(self, id: str, problem: str) -> None:
-        if _is_usable(id):
+        if is_usable_id(id):
             self.rows.setdefault(id, 1)
         self.problems.append((id, problem))
 
     def _claim(self, id: str, document: Any) -> None:
-        if not _is_usable(id):
+        if not is_usable_id(id):
             raise ValueError(f"an id must have 1 to {MAX_ID_LENGTH} characters, all of them text")
         if id in self.rows:
             raise ValueError("an earlier task has the same id")
@@ -63,7 +63,7 @@ class TaskSet:
         self.rows[id] = min(len(tests), MAX_TESTS) if tests and isinstance(tests, list) else 1
 
 
-def _is_usable(id: str) -> bool:
+def is_usable_id(id: str) -> bool:
     return 0 < len(id) <= MAX_ID_LENGTH and not any(unicodedata.category(char) in ("Cc", "Cs") for char in id)
 
 

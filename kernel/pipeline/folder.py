@@ -17,6 +17,7 @@ from kernel.pipeline.ledger import Ledger
 
 JOURNAL = "results.jsonl"
 SUBMISSIONS = ("submission.csv", "submission.json")
+REPORT, PLOT = "report.html", "experiment.png"
 SAVE_SECONDS = 1.0
 SAVE_SHARE = 0.02
 """The most of the time that goes to saving, so that its cost does not grow with the square of the tasks."""
@@ -83,7 +84,7 @@ class RunFolder:
                 listed.add((attempt.id, attempt.key, attempt.round))
         if not is_ours:
             # The journal last: it says whose the rest are.
-            set_aside(self._path, [*SUBMISSIONS, *self._render(), JOURNAL])
+            set_aside(self._path, [*SUBMISSIONS, REPORT, PLOT, *self._render(), JOURNAL])
             listed.clear()
         mend_journal(self._journal)
         for attempt in reusable.values():

@@ -1,12 +1,14 @@
 """A run's guesses combined with another solver's."""
 
 import math
+import reprlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from kernel.files.disk import replace_file
 from kernel.files.submission import Submission, read_submission
+from kernel.files.tasks import is_usable_id
 from kernel.grid import Grid
 from kernel.pipeline.attempt import padded
 from kernel.pipeline.folder import SUBMISSIONS, set_aside, submission_files
@@ -33,6 +35,9 @@ def merge_files(run: Path, other: Path, out: Path, confidence: float) -> Merged:
     owed = read_submission(written)[0] if written.exists() else {}
     theirs, problems = read_submission(other)
     last = dict(sorted({*ours, *owed, *theirs}))
+    for id in [id for id in last if not is_usable_id(id)]:
+        problems.append(f"{other}: left out {reprlib.repr(id)}, which cannot be a task's id")
+        del last[id]
     submission, led = {}, 0
     for row in ((id, index) for id in last for index in range(last[id] + 1)):
         found = ours.get(row, ())

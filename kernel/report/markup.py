@@ -48,8 +48,10 @@ def svg(picture: Picture) -> Html:
             parts.append(tag("rect", x=xs[0], y=y, width=len(xs), height=1, fill=PAINTS[symbol]))
             places = " ".join(f"{x}.5" for x in xs)
             parts.append(tag("text", symbol * len(xs), x=places, y=f"{y}.76", fill=INKS[symbol]))
-    crosses = "".join(f"M{at % width} {at // width}l1 1m0 -1l-1 1" for at in picture.wrong)
-    parts += [tag("path", d=crosses, stroke=ink, stroke_width=pen) for ink, pen in (("#000", 0.2), ("#fff", 0.08))]
+    frames = "".join(f"M{at % width}.1 {at // width}.1h.8v.8h-.8z" for at in picture.wrong)
+    parts += [
+        tag("path", d=frames, fill="none", stroke=ink, stroke_width=pen) for ink, pen in (("#000", 0.24), ("#fff", 0.1))
+    ]
     looks = {
         "viewBox": f"0 0 {width} {height}",
         "font_size": 0.7,
@@ -73,8 +75,8 @@ def rows_html(rows: Iterable[Row], paint: Painter) -> Html:
 def guess_rows(guesses: Sequence[Guess], answer: Grid | None) -> list[Row]:
     rows = []
     for rank, guess in enumerate(guesses, 1):
-        about = "a fallback" if guess.fallback else f"confidence {guess.confidence:.2f}, loss {guess.loss:.3g}"
-        rows.append(Row(f"Guess {rank}: {about}", [judged("", guess.grid, answer)]))
+        about = "a fallback" if guess.fallback else f"confidence {guess.confidence:.2f}"
+        rows.append(Row(f"Guess {rank}, {about}", [judged("", guess.grid, answer)]))
     return rows
 
 

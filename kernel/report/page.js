@@ -28,14 +28,12 @@ function paint(canvas) {
     pen.fillStyle = symbol === "0" ? "#999" : inks[symbol];
     pen.fillText(symbol, (x + 0.5) * cell, (y + 0.78) * cell);
   }));
-  // A white stroke on a black one shows on every colour.
+  // A white frame on a black one shows on every colour.
   for (const at of canvas.dataset.wrong?.split(" ") ?? []) {
     const [x, y] = [(at % width) * cell, Math.floor(at / width) * cell];
-    pen.rect(x + 1, y + 1, cell - 2, cell - 2);
-    pen.moveTo(x + 1, y + cell - 1);
-    pen.lineTo(x + cell - 1, y + 1);
+    pen.rect(x + 1.5, y + 1.5, cell - 3, cell - 3);
   }
-  for (const [ink, thickness] of [["#000", 2.5], ["#fff", 1.2]]) {
+  for (const [ink, thickness] of [["#000", 3], ["#fff", 1.4]]) {
     pen.strokeStyle = ink;
     pen.lineWidth = thickness;
     pen.stroke();

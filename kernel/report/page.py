@@ -127,7 +127,7 @@ class Page:
         return [
             tag(
                 "details",
-                tag("summary", f"Guess {rank}, {guess.bits} bits: ", tag("code", guess.program)),
+                tag("summary", f"Guess {rank}, {guess.bits} bits, loss {guess.loss:.3g}: ", tag("code", guess.program)),
                 self._steps(guess.program, grid),
                 **({"open": ""} if guess is chosen else {}),
             )

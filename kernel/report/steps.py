@@ -52,7 +52,7 @@ class _Tracer:
         if op == "paint":
             shown = self._paint(term, scope, seen)
         elif op == "within":
-            self.visit(args[0], scope, seen, "input")
+            self.visit(args[0], scope, dict(seen), "input")
             body = self.visit(args[1], scope.bind("input", scope.run(args[0])), {})
             shown = Term(UNDO[args[0].op].name, (body, *args[0].args[1:]))
         elif op in PRIMITIVES:
@@ -71,10 +71,14 @@ class _Tracer:
         """A step for each rule but the last, which is the term's own. An earlier rule wins, so each adds cells."""
         canvas, *rules = term.args
         start = self.visit(canvas, scope, seen)
-        for count in range(1, len(rules)):
-            so_far = scope.run(Term("paint", (canvas, *rules[:count])))
-            self._add(_paint_up_to(start, rules[:count]), so_far, scope, None)
-        return _paint_up_to(start, rules)
+        for count, rule in enumerate(rules, 1):
+            source, *conditions = rule.args
+            earlier = [name("...")] * (count > 1)
+            shown = Term("paint", (start, *earlier, Term("rule", (self.visit(source, scope, seen), *conditions))))
+            if count == len(rules):
+                return shown
+            self._add(shown, scope.run(Term("paint", (canvas, *rules[:count]))), scope, None)
+        return Term("paint", (start,))
 
     def _add(self, shown: Term, typed: Typed, scope: Scope, label: str | None) -> Term:
         self._numbered += label is None
@@ -84,10 +88,6 @@ class _Tracer:
             Row(f"{label} = {text(shown)}", _pictures(read_value(scope.arena.words, value, kind, 0), kind))
         )
         return name(label)
-
-
-def _paint_up_to(canvas: Term, rules: list[Term]) -> Term:
-    return Term("paint", (canvas, *[name("...")] * (len(rules) > 1), *rules[-1:]))
 
 
 def _pictures(value: Any, kind: Type) -> list[Picture]:
