@@ -17,6 +17,8 @@ _BITS = {
     **dict.fromkeys(("rule", "crop", "turn", "move", "recolour", "pick", "rank", "adapt", "cut", "shift"), 3),
     **dict.fromkeys(("same", "only", "without", "overlay", "nearest", "align", "by", "lookup_pair", "exceeds"), 3),
     **dict.fromkeys(("seen", "chart_rank", "split_colors", "panels", "toward", "count", "ray", "repeat"), 4),
+    **dict.fromkeys(("hub", "symmetrise", "drop", "path", "jigsaw", "matches", "edge", "clusters"), 6),
+    "denoise": 8,
     **dict.fromkeys(("black", "main", "sides", "corners", "area", "most", "other", "rigid", "unturned"), 2),
 }
 

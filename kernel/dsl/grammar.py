@@ -1,6 +1,6 @@
 """The grammar, derived from the primitives' signatures."""
 
-from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import kernel.dsl.primitives  # noqa: F401
@@ -54,18 +54,21 @@ def _constants(kind: Type) -> list[Term]:
 
 def _weight(symbol: str) -> int:
     """Short symbols are the common ones."""
-    return 1 << max(6 - symbol_bits(symbol), 0) // 2
+    return 1 << max(9 - symbol_bits(symbol), 0) // 2
 
 
 def _unit(symbol: str, weight: int) -> Production:
     return Production((symbol,), weight=weight)
 
 
-def derive(primitives: Iterable[Primitive] | None = None) -> Grammar:
-    """The rules for `primitives`; by default all but the views. Productions stand in the order of their names."""
-    if primitives is None:
-        views = {*UNDO, *(undo.name for undo in UNDO.values())}
-        primitives = (primitive for primitive in PRIMITIVES.values() if primitive.name not in views)
+def derive() -> Grammar:
+    """The rules for all the primitives but the views. Productions stand in the order of their names."""
+    views = {*UNDO, *(undo.name for undo in UNDO.values())}
+    return dict(_derive(tuple(primitive for primitive in PRIMITIVES.values() if primitive.name not in views)))
+
+
+@cache
+def _derive(primitives: tuple[Primitive, ...]) -> Grammar:
     rules: Grammar = {
         "Image": [Production(leaf=INPUT, weight=3), _unit("T", 4), _unit("J", 1)],
         "Layers": [_unit("S", 6), _unit("L", 2), _unit("Map", 1)],

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.bank.bank import Bank, Entry
+from kernel.bank.bank import Bank, Charge, Entry
 from kernel.dsl.piece import CLEAR, Ints
 from kernel.dsl.scope import Scope
 from kernel.dsl.store import read_number, span
@@ -48,13 +48,12 @@ class Crowd:
         self.owners = self.scope.loop.owners
         self.trained = int((self.owners < problem.pairs).sum())
         """How many objects belong to training pairs. They come first."""
+        weight = 1 + self.scope.size // 16
+        self.charge: Charge = lambda applications: problem.charge(weight * applications)
         self.bank = Bank(self.scope, OBJECTS, {"COLOUR": problem.colours(scope.names["figure"][0])}, self.charge)
         self._slots = 64 * self.owners + np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
         self._examples = scope.size
         self._everyone = self.bitset(np.ones((1, self.trained), bool))[0]
-
-    def charge(self, applications: int) -> None:
-        self.problem.charge(applications * (1 + self.scope.size // 16))
 
     def numbers(self, entries: list[Entry]) -> Ints:
         return numbers(self.problem.words, values_of(entries), self.scope.size)

@@ -1,5 +1,6 @@
 """The full method: the order of its passes, cheap and likely ones first."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -117,17 +118,17 @@ class FullSearch:
         shop.objects("FURTHER", True)
         shop.enumerate(40_000)
         shop.paint(2, 2)
-        yield 60
+        yield 62
 
     def wider(self) -> Iterator[int]:
         shop = self._shop
         self._flips(_fair)
-        yield 62
-        self._visit(self._views(5, 3), _thorough)
         yield 66
+        self._visit(self._views(5, 3), _thorough)
+        yield 70
         shop.second_round(6, 2, True)
         shop.paint(2, 2, range(1, 5))
-        yield 70
+        yield 74
 
     def deep(self, islands: Islands) -> Iterator[int]:
         """The open-ended part: evolution on the task and, every third turn, in one of its views."""
@@ -143,4 +144,5 @@ class FullSearch:
             else:
                 self._visit([views[turn // 3 % len(views)]], partial(_evolved, islands))
             self._problem.charge(1)
-            yield 70 + turn // 2
+            gc.collect(0)  # The collector is off during a search, and this part has no end.
+            yield 74 + turn // 2

@@ -4,15 +4,13 @@ Each island has its own scope, leaves and fitness. Its winners join the features
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from kernel.bank.bank import Bank, Charge, Entry, entry, shortest
-from kernel.dsl.grammar import Grammar, Production, derive
+from kernel.dsl.grammar import Production, derive
 from kernel.dsl.piece import Ints
-from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.terms import Term
 from kernel.evolution import loop
 from kernel.evolution.genome import phenotype, tabulate
@@ -31,11 +29,6 @@ LENGTH_SCALE = 60
 
 Leaves = Mapping[str, Iterable[Entry]]
 """For some non-terminals, the bank's entries that they may stand for."""
-
-
-@cache
-def _language(_primitives: int) -> Grammar:
-    return derive()
 
 
 class Islands:
@@ -66,7 +59,7 @@ class Islands:
         self, bank: Bank, leaves: Leaves, fitness: loop.Fitness, charge: Charge, generations: int
     ) -> list[Entry]:
         """The best individuals on each case and in all. The bank's entries take the place of the input."""
-        grammar, known = dict(_language(len(PRIMITIVES))), dict[Term, int]()
+        grammar, known = derive(), dict[Term, int]()
         for symbol, entries in leaves.items():
             chosen = shortest(entries)
             known |= {one.term: one.value for one in chosen}

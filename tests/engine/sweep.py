@@ -7,6 +7,7 @@ import numpy as np
 
 from kernel.dsl.arena import Arena
 from kernel.dsl.parser import parse_term
+from kernel.dsl.piece import Piece
 from kernel.dsl.registry import PRIMITIVES, primitive
 from kernel.dsl.scope import Scope
 from kernel.dsl.types import IMAGE, Image, literals
@@ -80,7 +81,7 @@ def search():
 
 
 def overrun(image: Image) -> Image:
-    return image if image.cells[image.cells.shape[0], 0] else image
+    return Piece(image.cells, image.cells[image.cells.shape[0], 0] + 0, 0)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from kernel.dsl.piece import CLEAR, Ints, Piece, blank, cell, commonest, copy, histogram, nothing, zeros
 from kernel.dsl.primitives.geometry import crop, reflect, turn
 from kernel.dsl.primitives.overlays import unite
@@ -43,13 +45,13 @@ def _support(cells: Grid, other: Grid, y: int, x: int, common: int, tolerance: i
     agreed = plain = differed = 0
     for i in range(top, bottom):
         for j in range(left, right):
-            one, two = cells[i, j], other[i - y, j - x]
-            if one != two and one != CLEAR and two != CLEAR:
-                differed += 1
-                if 16 * differed > tolerance * (agreed + differed + 12):
-                    return -1
-            elif one == two and one != CLEAR:
-                agreed, plain = agreed + 1, plain + (one == common)
+            one, two = cells[i, np.uint64(j)], other[i - y, np.uint64(j - x)]
+            known = (one != CLEAR) & (two != CLEAR)
+            agreed += known & (one == two)
+            plain += (one == two) & (one == common)
+            differed += known & (one != two)
+        if 16 * differed > tolerance * (agreed + differed + 12):
+            return -1
     return 4 * (agreed - plain) + plain - 8 * differed if agreed > plain + differed else -1
 
 
@@ -66,48 +68,66 @@ def _samples(cells: Grid, common: int) -> Ints:
 
 
 @helper
-def _plausible(samples: Ints, other: Grid, y: int, x: int, tolerance: int) -> bool:
-    """A quick test that rules out nearly every false symmetry."""
+def _lead(samples: Ints, other: Grid, y: int, x: int, tolerance: int) -> int:
+    """How many more samples agree than differ: a quick test that rules out nearly every false symmetry."""
     lead = 0
     for at in range(0, len(samples), 3):
         colour = cell(other, samples[at] - y, samples[at + 1] - x)
         if colour != CLEAR:
             lead += 1 if colour == samples[at + 2] else -1
-            if colour != samples[at + 2] and (not tolerance or lead < -2):
-                return False
-    return lead > 0
+            if colour != samples[at + 2] and (not tolerance or lead < -1):
+                return 0
+        elif at > len(samples) // 2 + 12 and lead <= 0:
+            break
+    return lead
+
+
+@helper
+def _insert(best: Ints, merit: int, how: int, y: int, x: int) -> None:
+    """Keep a symmetry in a flat list that is sorted by merit and ends with a spare place."""
+    at = len(best) - 4
+    while at and best[at - 4] < merit:
+        for k in range(4):
+            best[at + k] = best[at - 4 + k]
+        at -= 4
+    best[at], best[at + 1], best[at + 2], best[at + 3] = merit, how, y, x
 
 
 @helper
 def _symmetries(image: Image, kinds: int, tolerance: int) -> Ints:
     """Support, turn, y and x of the best ways to lay a turned copy on the image, in a flat list, best first."""
     height, width = image.cells.shape
-    found, count, common = zeros(4 * _KEPT + 4), 0, commonest(histogram(image.cells))
+    found, counts = zeros(4 * _KEPT + 4), histogram(image.cells)
+    common = commonest(counts)
+    if 2 * counts[10] > height * width:
+        # With most cells unknown, a rotation about a free centre fits by chance, and is the dearest to look for.
+        kinds &= 0 if tolerance else ~0b01101000
     samples = _samples(image.cells, common)
     for how in range(8):
-        if not kinds >> how & 1 or not len(samples):
+        if not kinds >> how & 1 or not len(samples) or (tolerance and how in (5, 6)):
             continue
         other = turn(image, how).cells  # type: ignore[arg-type]
-        for y in range(1 - other.shape[0], height):
+        likely = zeros(4 * (_KEPT if how == 0 else 6) + 4)
+        for y in range(0 if how == 1 else 1 - other.shape[0], 1 if how == 1 else height):
             # A mirror slides only across its axis.
-            fixed = how in (1, 2, 4, 7)
-            only_x = 0 if how == 2 else -y if how == 4 else y + width - height
-            for x in range(1 - other.shape[1], width) if not fixed or how == 1 else range(only_x, only_x + 1):
-                overlap = (min(height, other.shape[0] + y) - max(y, 0)) * (min(width, other.shape[1] + x) - max(x, 0))
-                if (how == 1 and y) or (how == 0 and not (y or x)) or 4 * overlap < height * width:
-                    continue
-                outclassed = count == _KEPT and 4 * overlap <= found[4 * count - 4]
-                if outclassed or not _plausible(samples, other, y, x, tolerance):
-                    continue
-                support, at = _support(image.cells, other, y, x, common, tolerance), count
-                if support < 8:
-                    continue
-                while at and found[4 * at - 4] < support:
-                    for k in range(4):
-                        found[4 * at + k] = found[4 * at - 4 + k]
-                    at -= 1
-                found[4 * at], found[4 * at + 1], found[4 * at + 2], found[4 * at + 3] = support, how, y, x
-                count = min(count + 1, _KEPT)
+            rows = min(height, other.shape[0] + y) - max(y, 0)
+            columns = (height * width + 4 * rows - 1) // (4 * rows)
+            first, last = columns - other.shape[1], width - columns
+            if how == 2 or how == 4 or how == 7:
+                only = 0 if how == 2 else -y if how == 4 else y + width - height
+                first, last = max(first, only), min(last, only)
+            for x in range(first, last + 1 if columns <= min(width, other.shape[1]) else first):
+                lead = _lead(samples, other, y, x, tolerance) if how or y or x else 0
+                if lead > 0 and 128 * lead + 127 - abs(y) - abs(x) > likely[-8]:
+                    _insert(likely, 128 * lead + 127 - abs(y) - abs(x), how, y, x)
+        for at in range(0, len(likely) - 4, 4):
+            y, x = likely[at + 2], likely[at + 3]
+            support = _support(image.cells, other, y, x, common, tolerance) if likely[at] else 0
+            if support >= 8:
+                _insert(found, support, how, y, x)
+    count = 0
+    while count < _KEPT and found[4 * count]:
+        count += 1
     return found[: 4 * count]
 
 

@@ -1,0 +1,148 @@
+"""Made-up tasks, each for one part of the full method. Their outputs come from plain numpy."""
+
+import numpy as np
+import pytest
+from grids import grid
+
+from kernel.dsl.program import parse
+from kernel.files.sources import Selection, load_tasks
+from kernel.solver.invariants import Invariants
+from kernel.solver.search import solve_task
+from kernel.solver.settings import PARTS, Settings
+from kernel.task import Pair, Task
+
+
+def speckled(dice, colours=(0, 0, 0, 1, 2), side=None):
+    return dice.choice(colours, (side or dice.integers(6, 10), side or dice.integers(6, 10))).astype(np.uint8)
+
+
+def scattered(dice, shapes):
+    """The shapes along a diagonal band, well apart, and where each one is."""
+    cells, places = np.zeros((22, 22), np.uint8), []
+    for row, column, shape in zip(range(len(shapes)), dice.permutation(len(shapes)), shapes, strict=True):
+        y, x = 5 * row + dice.integers(1, 3), 5 * column + dice.integers(1, 3)
+        cells[y : y + shape.shape[0], x : x + shape.shape[1]] = shape
+        places.append((y, x))
+    return cells, places
+
+
+def cell_rule(dice):
+    x = speckled(dice)
+    below_red = np.pad(x, ((1, 0), (0, 0)))[:-1] == 2
+    return x, np.where(below_red & (x == 1), 4, x)
+
+
+def table(dice):
+    x = speckled(dice, range(10))
+    return x, np.array([3, 7, 1, 9, 0, 2, 8, 4, 6, 5])[x]
+
+
+def panel_logic(dice):
+    left, right = speckled(dice, (0, 1), 5), speckled(dice, (0, 2), 5)
+    return np.hstack([left, np.full((5, 1), 5), right]), 3 * ((left > 0) != (right > 0))
+
+
+def arrangement(dice):
+    x = speckled(dice, range(1, 10), 3)
+    return x, np.block([[x, x.T, x[::-1]], [np.rot90(x), x, x]])
+
+
+def selection(dice):
+    shapes = [speckled(dice, (1, 3, 4), 3) for _ in range(4)]
+    chosen = shapes[dice.integers(4)]
+    chosen[dice.integers(3), dice.integers(3)] = 2
+    return scattered(dice, shapes)[0], chosen
+
+
+def exemplar(dice):
+    shape = speckled(dice, (1, 3, 4), 3)
+    x, places = scattered(dice, [shape, *[grid("... .5. ...")] * 3])
+    y = x.copy()
+    for top, left in places[1:]:
+        y[top : top + 3, left : left + 3] = shape
+    return x, y
+
+
+def sliding(dice):
+    x, places = scattered(dice, [grid("22 2."), grid("11 .1"), grid("222"), grid("1 1")])
+    y = np.where(x == 2, 0, x)
+    for (top, _), shape in zip(places[::2], (grid("22 2."), grid("222")), strict=True):
+        y[top : top + len(shape), 22 - shape.shape[1] :] = shape
+    return x, y
+
+
+def colour_roles(dice):
+    x, y = cell_rule(dice)
+    names = np.array([0, *dice.permutation([1, 2, 3, 5, 6, 7, 8, 9])[:2], 0, 4])
+    x[0], y[0], y[1] = 1, 1, x[1]
+    return names[x], names[y]
+
+
+def made(maker, pairs=4):
+    dice = np.random.default_rng(5)
+    *train, test = (Pair(*(np.asarray(side, np.uint8) for side in maker(dice))) for _ in range(pairs + 1))
+    return Task("made", tuple(train), (test.input,)), test.output
+
+
+def is_solved(task, answer, **settings):
+    guesses = solve_task(task, Settings(**{"evaluations": 500_000} | settings)).guesses[0]
+    return any(np.array_equal(guess.grid, answer) for guess in guesses)
+
+
+@pytest.mark.parametrize(
+    "maker", [cell_rule, table, panel_logic, arrangement, selection, exemplar, sliding, colour_roles]
+)
+def test_solves(maker):
+    assert is_solved(*made(maker))
+
+
+@pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection")])
+def test_a_part_can_be_switched_off(maker, part):
+    task, _ = made(maker)
+    best = [solve_task(task, Settings(evaluations=150_000, without=without)).guesses[0][0] for without in ((), (part,))]
+    assert best[0].bits < best[1].bits
+
+
+def test_runs_with_every_part_off():
+    assert is_solved(*made(cell_rule), without=PARTS)
+
+
+def test_a_noisy_pair_does_not_lose_the_task():
+    task, answer = made(cell_rule)
+    task.train[0].output[0, :2] = 7, 8
+    assert is_solved(task, answer, evaluations=100_000)
+
+
+def test_guesses_differ_and_come_from_their_program_text():
+    checked = 0
+    for task in load_tasks("arc1-train", Selection(every=16)).tasks.values():
+        solution = solve_task(task, Settings(evaluations=120_000))
+        for source, guesses in zip(task.tests, solution.guesses, strict=True):
+            assert len({(guess.grid.shape, guess.grid.tobytes()) for guess in guesses}) == len(guesses) <= 3
+            assert sum(guess.confidence for guess in guesses) <= 1
+            for guess in guesses:
+                program = parse(guess.program)
+                assert str(program) == guess.program
+                assert np.array_equal(program(source), guess.grid)
+                checked += 1
+    assert checked > 40
+
+
+def test_a_count_of_evaluations_repeats_exactly_into_evolution():
+    dice = np.random.default_rng(1)
+    task = Task(
+        "noise",
+        tuple(Pair(speckled(dice, side=4), speckled(dice, side=4)) for _ in range(3)),
+        (speckled(dice, side=4),),
+    )
+    one, other = (
+        solve_task(task, Settings(evaluations=400_000, without=("views", "flips", "rounds"))) for _ in range(2)
+    )
+    assert one.evaluations == other.evaluations
+    assert [guess.program for guess in one.guesses[0]] == [guess.program for guess in other.guesses[0]]
+
+
+def test_a_guess_that_breaks_what_all_outputs_obey_loses_bits():
+    invariants = Invariants([Pair(grid("1.."), grid("121")), Pair(grid("3.."), grid("323"))])
+    good, lopsided, resized = (invariants.penalty(grid("4.."), grid(text)) for text in ("424", "422", "42"))
+    assert 0 == good < lopsided < resized
