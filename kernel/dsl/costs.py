@@ -19,6 +19,7 @@ _BITS = {
     **dict.fromkeys(("seen", "chart_rank", "split_colors", "panels", "toward", "count", "ray", "repeat"), 4),
     **dict.fromkeys(("hub", "symmetrise", "drop", "path", "jigsaw", "matches", "edge", "clusters"), 6),
     "denoise": 8,
+    **dict.fromkeys(("turns", "palette", "facing", "casting"), 0),
     **dict.fromkeys(("black", "main", "sides", "corners", "area", "most", "other", "rigid", "unturned"), 2),
 }
 
@@ -60,6 +61,8 @@ def bits(term: Term) -> int:
 
 
 def _bits(term: Term, seen: dict[Term, int]) -> int:
+    if term.op == "let" and term.args[0] in seen:
+        return _bits(term.args[1], seen)  # Naming a value again, as every view does, says nothing new.
     if term in seen:
         return min(seen[term], REPEAT_BITS - (not term.args))
     seen[term] = cost = own_bits(term) + sum(_bits(arg, seen) for arg in term.args)

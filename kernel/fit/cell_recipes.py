@@ -170,7 +170,6 @@ FAR_IMAGE 900:
     beams(strip(figure, KEY_COLOUR), <vertical horizontal straight diagonal>)
     line_colour(strip(figure, KEY_COLOUR), <vertical horizontal straight>)
     repair(strip(figure, KEY_COLOUR), <periodic isometric>)
-    decode(grid, CHOSEN)
     stamp(CHOSEN, objects(SUBJECT, corners))
     adapt(CHOSEN, size(grid), <tiled scaled>)
     find(invert(figure), CHOSEN, <rigid turning>)

@@ -52,6 +52,8 @@ class Effort(NamedTuple):
     """How many rules to return."""
     lists: int = 1
     """How many rule lists to grow side by side."""
+    copies: int = 1
+    """How often each item occurs. A rule that mends it in every copy gains no more than one that mends it in one."""
 
 
 @helper
@@ -83,18 +85,15 @@ def _narrow(items: Ints, columns: Ints, literal: int) -> None:
 
 
 @helper
-def _count_all(items: Ints, columns: Ints, counts: Ints) -> int:
+def _count_all(items: Ints, columns: Ints, counts: Ints) -> None:
     """The hot loop: how many of `items` each condition holds for."""
     for condition in range(len(counts)):
         counts[condition] = 0
-    total = 0
     for word in range(len(items)):
         chosen, column = items[word], columns[word]
         if chosen:
-            total += popcount(chosen)
             for condition in range(len(counts)):
                 counts[condition] += popcount(chosen & column[condition])
-    return total
 
 
 @helper
@@ -128,12 +127,12 @@ def _search(
     logs: NDArray[np.float32],
     best: Ints,
 ) -> int:
-    """A beam search for each action and depth in `plan`, guided by information gain. Returns the number of scans."""
+    """A beam search for each row of `plan`, guided by information gain. Returns the number of scans."""
     good, bad, gains, slips = zeros(len(wanted)), zeros(len(wanted)), zeros(len(lengths)), zeros(len(lengths))
     beams, scans = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
     for step in range(len(plan)):
-        action = plan[step, 0]
-        for depth in range(max(plan[step, 1], 1)):
+        action, deepest, cap = plan[step, 0], plan[step, 1], plan[step, 2]
+        for depth in range(max(deepest, 1)):
             beam, next_beam = beams[depth & 1], beams[~depth & 1]
             for slot in range(width):
                 for column in range(_COLUMNS):
@@ -151,41 +150,34 @@ def _search(
                     _narrow(good, columns, parent[column])
                     _narrow(bad, columns, parent[column])
                 all_good, all_bad = overlap(good, good), overlap(bad, bad)
-                if not depth and all_good and all_bad <= min(MAX_SLIPS, all_good // 12):
-                    _finish(best, parent, parent[BITS], all_good, all_bad, -1, good, columns, origins)
+                most = min(all_good, cap)
+                if not depth and most and all_bad <= min(MAX_SLIPS, most // 12):
+                    _finish(best, parent, parent[BITS], most, all_bad, -1, good, columns, origins)
                 # A rule is of use if it beats the last one kept and comes near the first.
                 floor = max(best[-1, MERIT], best[0, MERIT] // 3)
-                if not (all_bad and plan[step, 1]) or all_good << 16 <= floor * (parent[BITS] + 2):
+                if not (all_bad and deepest) or most << 16 <= floor * (parent[BITS] + 2):
                     continue
                 scans += 1
                 _count_all(good, columns, gains)
                 _count_all(bad, columns, slips)
                 top = len(logs) - 1
-                surprise = logs[min(all_good + all_bad, top)] - logs[min(all_good, top)]
+                surprise = logs[min(most + all_bad, top)] - logs[min(most, top)]
                 for literal in range(2 * len(lengths)):
-                    gain = all_good - gains[literal >> 1] if literal & 1 else gains[literal >> 1]
+                    gain = min(all_good - gains[literal >> 1] if literal & 1 else gains[literal >> 1], cap)
                     bits = parent[BITS] + lengths[literal >> 1] + (literal & 1)
                     if gain << 16 <= floor * bits:
-                        if all_good << 16 <= floor * bits:
+                        if most << 16 <= floor * bits:
                             break
                         continue
                     slip = all_bad - slips[literal >> 1] if literal & 1 else slips[literal >> 1]
                     if slip <= MAX_SLIPS and 12 * slip <= gain:
                         _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
                         floor = max(best[-1, MERIT], best[0, MERIT] // 3)
-                    if slip and depth + 1 < plan[step, 1]:
+                    if slip and depth + 1 < deepest:
                         information = surprise + logs[min(gain, top)] - logs[min(gain + slip, top)]
-                        promise = gain * gain * information * 4096
-                        if promise > next_beam[-1, MERIT] * all_good * (bits + 12):
-                            _offer(
-                                next_beam,
-                                parent,
-                                int(promise / (all_good * (bits + 12))) + 1,
-                                bits,
-                                gain,
-                                slip,
-                                literal,
-                            )
+                        promise = gain * gain * information * 4096 / (most * (bits + 12))
+                        if promise > next_beam[-1, MERIT]:
+                            _offer(next_beam, parent, int(promise) + 1, bits, gain, slip, literal)
     return scans
 
 
@@ -198,7 +190,7 @@ def _totals(agree: Ints, clash: Ints, wanted: Ints, open_: Ints) -> Ints:
 
 
 def _plan(actions: Actions, wanted: Ints, open_: Ints, effort: Effort) -> Ints:
-    """Actions and how many conditions each may take: in turn, the widest and the most precise for their length."""
+    """Rows of action, most conditions and most gain: in turn, the widest and the most precise for their length."""
     gains, slips = _totals(actions.agree, actions.clash, wanted, open_)
     wide = gains / (actions.bits + 8)
     precise = wide * gains / (gains + slips + 1)
@@ -207,7 +199,8 @@ def _plan(actions: Actions, wanted: Ints, open_: Ints, effort: Effort) -> Ints:
     clean = np.flatnonzero((slips == 0) & (gains > 0))
     plan = [(action, 0) for action in clean[np.argsort(-wide[clean], kind="stable")[: effort.rules]].tolist()]
     plan += [(action, MAX_CONDITIONS if place < effort.deep else 1) for place, action in enumerate(chosen)]
-    return np.array(plan, np.int64).reshape(-1, 2)
+    rows = [(action, depth, -(-gains[action] // effort.copies)) for action, depth in plan]
+    return np.array(rows, np.int64).reshape(-1, 3)
 
 
 def best_rules(

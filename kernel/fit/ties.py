@@ -41,8 +41,9 @@ def tied_rules(easel: Easel, variable: str, members: Term, view: Term) -> list[T
         tied = Easel(inner, Entry(canvas, 1, INPUT))
         tied.add_pools(TIED)
         painter, wanted, open_, found = Painter(tied), tied.wrong, tied.everything, []
+        effort = EFFORT._replace(copies=max(inner.pairs // problem.pairs, 1))
         for _ in range(MAX_RULES):
-            rules = painter.rules(wanted, open_, EFFORT) if wanted.any() else []
+            rules = painter.rules(wanted, open_, effort) if wanted.any() else []
             if not rules:
                 break
             bodies = (tied.close(call("paint", call("clear", GRID), painter.rule(rule))) for rule in rules)

@@ -18,6 +18,9 @@ from kernel.task import Task
 FLIP_DISCOUNT = 4
 """A program that also fits the turned pairs has more evidence behind it."""
 
+LONGEST_SUFFICIENT = 80
+"""A program that scores worse is too often wrong to end a search, however long that has run."""
+
 Plan = Callable[[Workshop], None]
 
 
@@ -145,4 +148,4 @@ class FullSearch:
                 self._visit([views[turn // 3 % len(views)]], partial(_evolved, islands))
             self._problem.charge(1)
             gc.collect(0)  # The collector is off during a search, and this part has no end.
-            yield 74 + turn // 2
+            yield min(74 + turn // 2, LONGEST_SUFFICIENT)

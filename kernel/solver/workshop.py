@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from kernel.bank.bank import Entry, entry
 from kernel.dsl.terms import GRID, INPUT, Term, call, let
@@ -12,7 +13,7 @@ from kernel.fit.canvases import Gallery
 from kernel.fit.cell_recipes import LEVELS
 from kernel.fit.cells import Easel, Fit, Painter
 from kernel.fit.crowd import manageable
-from kernel.fit.learner import Effort
+from kernel.fit.learner import Effort, RuleList
 from kernel.fit.objects import add_object_rules, segmentations
 from kernel.fit.problem import Problem, values_of
 from kernel.fit.selection import arrangements, selections
@@ -20,6 +21,7 @@ from kernel.fit.tables import tables
 from kernel.fit.views import View
 from kernel.solver.ranking import Ranking, error_bits
 
+_ON_INPUT = 0
 EFFORTS = (
     Effort(deep=5, shallow=16, beam=3, rules=3, lists=2),
     Effort(deep=8, shallow=30, beam=4, rules=4, lists=3),
@@ -56,7 +58,7 @@ class Workshop:
     def __init__(self, problem: Problem, outlet: Outlet, without: tuple[str, ...]) -> None:
         self.problem, self.outlet, self._without = problem, outlet, without
         self._easels: dict[int, Easel] = {}
-        self.partials: dict[Term, Fit] = {}
+        self._partials: dict[Term, Fit] = {}
         """Programs that are right as far as they go."""
 
     @cached_property
@@ -75,20 +77,20 @@ class Workshop:
 
     def easel(self, place: int) -> Easel | None:
         """The easel on the canvas at `place` by promise. For a same-shape problem, the input comes first."""
-        if self.problem.same_shape and not place:
-            if 0 not in self._easels:
-                self._easels[0] = Easel(self.problem, entry(self.problem.scope, INPUT))
-            return self._easels[0]
+        same_shape = self.problem.same_shape
+        if same_shape and not place:
+            if _ON_INPUT not in self._easels:
+                self._easels[_ON_INPUT] = Easel(self.problem, entry(self.problem.scope, INPUT))
+            return self._easels[_ON_INPUT]
         canvases = [] if "canvases" in self._without else self.gallery.canvases()
-        if self.problem.same_shape:
-            canvases = [None, *(one for one in canvases if one.term.op != "name")]  # type: ignore[list-item]
-        if place >= len(canvases):
+        canvases = [one for one in canvases if one.term.op != "name"] if same_shape else canvases
+        if place - same_shape >= len(canvases):
             return None
-        if canvases[place].value not in self._easels:
-            self._easels[canvases[place].value] = self.gallery.easel(canvases[place])
-        easel = self._easels[canvases[place].value]
-        self.gallery.lend(easel)
-        return easel
+        canvas = canvases[place - same_shape]
+        if canvas.value not in self._easels:
+            self._easels[canvas.value] = self.gallery.easel(canvas)
+        self.gallery.lend(self._easels[canvas.value])
+        return self._easels[canvas.value]
 
     def images(self) -> None:
         """Whole images: the seeds, and those adapted or arranged to the outputs' sizes."""
@@ -110,12 +112,12 @@ class Workshop:
         return bool(images)
 
     def select(self, limit: int) -> None:
+        """Learn which object is the output, under up to `limit` segmentations."""
         if self.problem.same_shape or "selection" in self._without:
             return
         scope = self.gallery.scope
-        for layers in [one for one in self.gallery.bank["LAYERS"] if manageable(scope, one, self.problem.pairs)][
-            :limit
-        ]:
+        usable = (one for one in self.gallery.bank["LAYERS"] if manageable(scope, one, self.problem.pairs))
+        for layers in islice(usable, limit):
             self.hang([entry(scope, term) for term in selections(self.problem, scope, layers)])
 
     def paint(self, level: int, effort: int, places: Iterable[int] = (0,)) -> None:
@@ -129,36 +131,35 @@ class Workshop:
             return
         easel.add_pools(name for names in LEVELS[: level + 1] for name in names)
         painter = Painter(easel)
-        if "tables" not in self._without and effort:
-            for table in tables(painter):
-                self.outlet.offer(
-                    Fit(easel.close(call("overlay", GRID, table.term)), easel.canvas.bits + table.bits, 0)
-                )
+        for table in tables(painter) if effort and "tables" not in self._without else ():
+            term = easel.close(call("overlay", GRID, table.term))
+            self.outlet.offer(Fit(term, easel.canvas.bits + table.bits, 0))
         lists = painter.lists(EFFORTS[effort], self.outlet.max_bits - easel.canvas.bits)
         lists.sort(key=lambda state: state.bits + error_bits(state.errors))
-        exact = [state for state in lists if not state.errors][:6]
-        for state in [*exact, *[state for state in lists if state.errors][:2]]:
+        exact, inexact = ([state for state in lists if bool(state.errors) == wrong] for wrong in (False, True))
+        rivals = [variant for state in exact[:2] for variant in painter.variants(state)]
+        for state in [*exact[:6], *inexact[:2], *rivals]:
             self.outlet.offer(painter.fit(state))
-        if partial := [state for state in lists if state.wanted.any() and not state.default]:
-            most = count(easel.wrong)
-            easel.left = min(partial, key=lambda state: state.bits + 120 * state.errors / most).wanted
-        for state in exact[:2]:
-            for variant in painter.variants(state):
-                self.outlet.offer(painter.fit(variant))
-        for state in [
-            state
-            for state in lists
-            if state.errors and 0 < len(state.rules) <= 2 and not any(r.slips for r in state.rules)
-        ]:
-            fit = painter.fit(state)
-            self.partials[fit.term] = fit
+        self._keep_partials(painter, inexact)
+
+    def _keep_partials(self, painter: Painter, inexact: list[RuleList]) -> None:
+        """Note what is left for evolution to aim at, and the short lists that a second round can start from."""
+        if on_canvas := [state for state in inexact if state.wanted.any() and not state.default]:
+            most = count(painter.easel.wrong)
+            painter.easel.left = min(on_canvas, key=lambda state: state.bits + 120 * state.errors / most).wanted
+        for state in inexact:
+            if 0 < len(state.rules) <= 2 and not any(rule.slips for rule in state.rules):
+                fit = painter.fit(state)
+                self._partials[fit.term] = fit
 
     def tie(self) -> None:
+        """Add what tied rules paint to the features."""
         if "ties" not in self._without and (easel := self.easel(0)):
             for loop in (ties.by_turn, ties.by_colour):
                 easel.add([entry(easel.scope, term) for term in ties.tied_rules(easel, *loop(easel))], Reading.IMAGE)
 
     def objects(self, pool: str, further: bool) -> None:
+        """Add what object rules paint to the features, under the segmentations of `pool`."""
         if easel := self.easel(0):
             self._objects(easel, pool, further)
 
@@ -170,11 +171,11 @@ class Workshop:
 
     def second_round(self, limit: int, level: int, with_objects: bool) -> None:
         """Fit again on what the best partial programs make, with the features recomputed."""
-        if "rounds" in self._without or not self.partials:
+        if "rounds" in self._without or not self._partials:
             return
-        most = max(fit.errors for fit in self.partials.values())
+        most = max(fit.errors for fit in self._partials.values())
         done: set[int] = set()
-        for fit in sorted(self.partials.values(), key=lambda fit: fit.bits + 50 * fit.errors / most):
+        for fit in sorted(self._partials.values(), key=lambda fit: fit.bits + 50 * fit.errors / most):
             if len(done) == limit:
                 break
             if fit.errors in done or fit.bits + 10 > self.outlet.max_bits:

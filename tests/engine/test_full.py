@@ -1,12 +1,19 @@
 """Made-up tasks, each for one part of the full method. Their outputs come from plain numpy."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from grids import grid
 
+from kernel.dsl.arena import Arena
 from kernel.dsl.program import parse
 from kernel.files.sources import Selection, load_tasks
+from kernel.fit.problem import Problem
+from kernel.solver.full import FullSearch
 from kernel.solver.invariants import Invariants
+from kernel.solver.islands import Islands
+from kernel.solver.ranking import Ranking
 from kernel.solver.search import solve_task
 from kernel.solver.settings import PARTS, Settings
 from kernel.task import Pair, Task
@@ -78,6 +85,16 @@ def colour_roles(dice):
     return names[x], names[y]
 
 
+def tied(dice):
+    """Each blue cell next to a red one gets a yellow cell on its far side, whichever way that is."""
+    x = speckled(dice, (0, 0, 0, 0, 1, 2), 12)
+    y = x.copy()
+    for turns in range(4):
+        seen, painted = np.rot90(x, turns), np.rot90(y, turns)
+        painted[:-2][(seen[:-2] == 0) & (seen[1:-1] == 1) & (seen[2:] == 2)] = 4
+    return x, y
+
+
 def made(maker, pairs=4):
     dice = np.random.default_rng(5)
     *train, test = (Pair(*(np.asarray(side, np.uint8) for side in maker(dice))) for _ in range(pairs + 1))
@@ -96,11 +113,18 @@ def test_solves(maker):
     assert is_solved(*made(maker))
 
 
-@pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection")])
+@pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection"), (tied, "ties")])
 def test_a_part_can_be_switched_off(maker, part):
     task, _ = made(maker)
     best = [solve_task(task, Settings(evaluations=150_000, without=without)).guesses[0][0] for without in ((), (part,))]
     assert best[0].bits < best[1].bits
+
+
+def test_one_rule_is_tied_over_the_four_directions():
+    task, answer = made(tied)
+    guess = solve_task(task, Settings(evaluations=150_000)).guesses[0][0]
+    assert "turns(4)" in guess.program
+    assert np.array_equal(guess.grid, answer)
 
 
 def test_runs_with_every_part_off():
@@ -146,3 +170,12 @@ def test_a_guess_that_breaks_what_all_outputs_obey_loses_bits():
     invariants = Invariants([Pair(grid("1.."), grid("121")), Pair(grid("3.."), grid("323"))])
     good, lopsided, resized = (invariants.penalty(grid("4.."), grid(text)) for text in ("424", "422", "42"))
     assert 0 == good < lopsided < resized
+
+
+def test_no_length_of_search_makes_an_unsolved_task_solved():
+    task, _ = made(cell_rule)
+    problem = Problem.of(Arena(), task.train, task.tests, lambda _: None)
+    ranking = Ranking(task, problem)
+    idle = Islands(Settings(without=("cell-island", "object-island", "image-island")), np.array([0]))
+    turns = FullSearch(task, problem, ranking, Settings(without=("views",))).deep(idle)
+    assert not any(ranking.settled(enough) for enough in islice(turns, 1000))

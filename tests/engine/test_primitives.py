@@ -181,7 +181,6 @@ EXAMPLES = [
     (f"matches({F}, [[2, 3]], [[2]], rigid)", "2..2.", "23.23"),
     (f"find({F}, [[4, 4]], rigid)", "1.11.", "..44."),
     (on_blank(f"stencil({A}, [[_, 2, _], [_, 10, _], [_, 3, _]])"), "111 111 111", ".2. .1. .3."),
-    ("decode([[1, 2], [3, 4]])", "13", "24"),
     ("within(facing(input, upright(right)), overlay(input, [[9]]))", "123", "129"),
     ("within(casting(input, red, blue), keep(input, blue))", "12", ".2"),
     ("within(roles(input, input, [[0]], by_count), keep(input, blue))", "7788.7", "77...7"),

@@ -185,23 +185,3 @@ def stencil(image: Image, pattern: Image) -> Image:
             colour = cell(pattern.cells, zone(i - reach, height, reach), zone(j - reach, width, reach))
             out[i, j] = main if colour == OWN else rare if colour == OWN_RARE else colour
     return Piece(out, image.y - reach, image.x - reach)
-
-
-@primitive
-def decode(image: Image, key: Image) -> Image:
-    """Recolour by a key whose rows, or else columns, each pair a colour with the one that follows it."""
-    cells = crop(key).cells
-    if cells.size and cells.shape[1] > cells.shape[0]:
-        cells = turn(Piece(cells, 0, 0), 4).cells  # type: ignore[arg-type]
-    renaming, out = blank(1, 10), like(image)
-    for i in range(cells.shape[0]):
-        old = CLEAR
-        for j in range(cells.shape[1]):
-            if cells[i, j] < 10 and cells[i, j] != old:
-                if old != CLEAR and renaming[0, old] == CLEAR:
-                    renaming[0, old] = cells[i, j]
-                old = cells[i, j] + 0
-    for i in range(out.cells.shape[0]):
-        for j in range(out.cells.shape[1]):
-            out.cells[i, j] = cell(renaming, 0, image.cells[i, j] + 0)
-    return out
