@@ -21,7 +21,7 @@ KAGGLE_IMAGES = {
     "3.13": "numpy==2.1.3 numba==0.61.2 pandas==2.2.3 joblib==1.5.3 tqdm==4.67.3 psutil==5.9.*",
 }
 TASKS = ("arc1-train", "--every", 50)
-SEARCH = ("--evaluations", 5000, "--jobs", 2)
+SEARCH = ("--evaluations", 120_000, "--jobs", 2)
 
 UNSHARE = ("unshare", "--map-root-user", "--mount", "--net")
 AS_ON_KAGGLE = """
