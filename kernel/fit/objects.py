@@ -58,7 +58,7 @@ def _judge(arena: Ints, actions: Ints, owners: Ints, frames: Ints, target: Rows,
                 mended, shown = counts[5 * ink + 3], counts[5 * ink + COVERED] + counts[5 * ink + HIDDEN]
                 wrong = exposed or (hidden and not counts[5 * ink + 4]) or covered > shown
                 verdicts[index, item, ink] = (
-                    -1 if wrong else max(4 * mended - covered - (hidden > 0) * mended, mended > 0)
+                    -1 if wrong else max(4 * mended - covered - (hidden > 0) * mended, min(mended, 1))
                 )
     return verdicts
 
