@@ -36,6 +36,8 @@ def _collector_off() -> Iterator[None]:
     try:
         yield
     finally:
+        # A cycle left in an older generation would hold its arena through the next searches.
+        gc.collect(1)
         if collecting:
             gc.enable()
 

@@ -1,5 +1,6 @@
 """Made-up tasks, each for one part of the full method. Their outputs come from plain numpy."""
 
+import weakref
 from itertools import islice
 
 import numpy as np
@@ -179,3 +180,19 @@ def test_no_length_of_search_makes_an_unsolved_task_solved():
     idle = Islands(Settings(without=("cell-island", "object-island", "image-island")), np.array([0]))
     turns = FullSearch(task, problem, ranking, Settings(without=("views",))).deep(idle)
     assert not any(ranking.settled(enough) for enough in islice(turns, 1000))
+
+
+def test_a_search_leaves_no_arena_behind(monkeypatch):
+    arenas = []
+
+    def watched():
+        arena = Arena()
+        arenas.append(weakref.ref(arena))
+        return arena
+
+    monkeypatch.setattr("kernel.solver.search.Arena", watched)
+    dice = np.random.default_rng(2)
+    pairs = tuple(Pair(speckled(dice, side=5), speckled(dice, side=5)) for _ in range(3))
+    settings = Settings(evaluations=700_000, without=("views", "flips", "rounds", "canvases"))
+    assert solve_task(Task("noise", pairs, (speckled(dice, side=5),)), settings).stopped == "evaluations"
+    assert [arena() for arena in arenas] == [None]
