@@ -11,6 +11,7 @@ import numpy as np
 
 from kernel.bank.enumeration import stages
 from kernel.dsl.arena import Arena
+from kernel.dsl.store import FIRST_VALUE, MEMO
 from kernel.dsl.types import LAYERS
 from kernel.files.sources import load_tasks
 from kernel.fit.canvases import Gallery
@@ -38,6 +39,7 @@ def applications_per_second(tasks):
             values = [one.value for one in others]
             values.insert(slot, layers if primitive.parameters[slot] is LAYERS else image)
             calls.append((primitive.kernel, (bank.scope.arena.words, *(values * 4)[:4])))
+        bank.scope.arena.words[MEMO:FIRST_VALUE] = 0
         started = time.process_time()
         for kernel, arguments in calls:
             kernel(*arguments)

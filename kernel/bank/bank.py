@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import product
+from itertools import islice, product, starmap
 from operator import itemgetter
 from typing import NamedTuple
 
 from kernel.bank.recipes import Cookbook, holes, pool_name
 from kernel.dsl import costs
 from kernel.dsl.arena import Value
+from kernel.dsl.lift import MAX_ARITY
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term
@@ -16,6 +17,9 @@ from kernel.dsl.types import Type
 
 Charge = Callable[[int], None]
 """Takes a count of evaluations; raises when the budget is spent."""
+
+BATCH = 48
+"""The budget is charged after so many applications."""
 
 
 class Entry(NamedTuple):
@@ -46,7 +50,7 @@ def _holes(recipe: Term) -> tuple[tuple[str, ...], tuple[str, ...]]:
 def _substitute(recipe: Term, filling: Mapping[str, Entry]) -> Term:
     if recipe.op == "name" and recipe.data in filling:
         return filling[recipe.data].term
-    return recipe._replace(args=tuple(_substitute(arg, filling) for arg in recipe.args)) if recipe.args else recipe
+    return Term(recipe.op, tuple([_substitute(arg, filling) for arg in recipe.args]), recipe.data)
 
 
 class Bank:
@@ -55,7 +59,7 @@ class Bank:
     def __init__(self, scope: Scope, cookbook: Cookbook, given: Mapping[str, list[Entry]], charge: Charge) -> None:
         self.scope, self._cookbook, self._charge = scope, cookbook, charge
         self._pools, self._fixed = dict(given), dict[Term, Entry]()
-        self._depth = scope.arena.depth
+        self._depth, self._filler = scope.arena.depth, (scope.arena.number(0),)
 
     def kind(self, name: str) -> Type:
         return self._cookbook.kind(name)
@@ -99,9 +103,9 @@ class Bank:
     def _expand(self, recipe: Term, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
         open_holes = _holes(recipe)[0]
         if not open_holes:
-            if recipe not in self._fixed:
-                self._fixed[recipe] = entry(self.scope, recipe)
-            return [self._fixed[recipe]] if self._fixed[recipe].value != self.scope.arena.undefined else []
+            if not (fixed := self._fixed.get(recipe)):
+                fixed = self._fixed[recipe] = Entry(self.scope.value(recipe), _recipe_bits(recipe), recipe)
+            return [fixed] if fixed.value != self.scope.arena.undefined else []
         if recipe.op == "name":
             if recipe.data not in filling:
                 return self[pool_name(recipe.data)]
@@ -116,26 +120,28 @@ class Bank:
             scope, filled = self.scope, dict(zip(open_holes, entries, strict=True))
             for hole, one in filled.items():
                 scope = scope.bind(hole, (one.value, self.kind(pool_name(hole))))
-            bits = _form_bits(recipe) + sum(one.bits - 1 for one in entries)
+            bits = _recipe_bits(recipe) + sum(one.bits - 1 for one in entries)
             found.append(Entry(scope.value(recipe), bits, _substitute(recipe, filled)))
         self._charge(8 * len(found))
         return [one for one in found if one.value != self.scope.arena.undefined]
 
     def _apply(self, op: str, arguments: list[Sequence[Entry]]) -> list[Entry]:
-        kernel, words, base = PRIMITIVES[op].kernel, self.scope.arena.words, costs.symbol_bits(op)
-        first, *others = arguments
-        found: dict[Value, Entry] = {}
-        for rest in product(*others):
-            values, terms = [one.value for one in rest], tuple(one.term for one in rest)
-            extra = base + sum(one.bits for one in rest)
-            b, c, d = (values * 3)[:3] if rest else (0, 0, 0)
-            for a, bits, term in first:
-                value = kernel(words, a, b or a, c or a, d or a)
-                if value not in found or bits + extra < found[value].bits:
-                    found[value] = Entry(value, bits + extra, Term(op, (term, *terms)))
-            self._charge(len(first))
+        """Every combination of `arguments`. This is the search's inner loop, so `itertools` runs it."""
+        if not all(arguments):
+            return []
+        values, lengths, terms = zip(*[zip(*entries, strict=True) for entries in arguments], strict=True)
+        calls = product((self.scope.arena.words,), *values, *[self._filler] * (MAX_ARITY - len(values)))
+        applied, results = starmap(PRIMITIVES[op].kernel, calls), list[Value]()
+        while batch := list(islice(applied, BATCH)):
+            results += batch
+            self._charge(len(batch))
+        found: dict[Value, tuple[int, tuple[Term, ...]]] = {}
+        for value, bits, args in zip(results, map(sum, product(*lengths)), product(*terms), strict=True):
+            if value not in found or bits < found[value][0]:
+                found[value] = bits, args
         found.pop(self.scope.arena.undefined, None)
-        return list(found.values())
+        base = costs.symbol_bits(op)
+        return [Entry(value, base + bits, Term(op, args)) for value, (bits, args) in found.items()]
 
 
-_form_bits = cache(costs.bits)
+_recipe_bits = cache(costs.bits)

@@ -10,6 +10,7 @@ from kernel.dsl.store import (
     BUCKET_COUNT,
     BUCKETS,
     DIGEST,
+    FIRST_VALUE,
     HEADER,
     NEWEST,
     NEXT,
@@ -41,8 +42,8 @@ class Arena:
 
     def __init__(self, size: int = DEFAULT_BYTES) -> None:
         self.words: Ints = np.empty(size // 8, np.int64)
-        self.words[: BUCKETS + BUCKET_COUNT] = 0
-        self.words[TOP] = BUCKETS + BUCKET_COUNT
+        self.words[:FIRST_VALUE] = 0
+        self.words[TOP] = FIRST_VALUE
         self.depth = 0
         """How many `temporary` blocks are open."""
         self.undefined = self.number(NONE)

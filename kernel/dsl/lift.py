@@ -1,5 +1,6 @@
 """From a function of one example to a compiled loop over all of them."""
 
+import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ import numba
 
 from kernel.dsl import store
 from kernel.dsl.piece import Ints, Piece, Step
-from kernel.dsl.store import SPAN_COUNT, Run, begin, finish, span
+from kernel.dsl.store import DIGEST, MEMO, MEMO_SLOTS, SPAN_COUNT, Run, begin, finish, mix, span, stored
 from kernel.jit import Kernel, call_address, helper
 
 MAX_ARITY = 4
@@ -49,7 +50,14 @@ def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
     readers: list[Function] = [codec.read for codec in parameters] + [_unused] * (MAX_ARITY - arity)
     read_a, read_b, read_c, read_d = readers
 
-    def over_examples(address: int, required: int, arena: Ints, a: int, b: int, c: int, d: int) -> int:
+    def over_examples(address: int, tag: int, required: int, arena: Ints, a: int, b: int, c: int, d: int) -> int:
+        # The memo goes by digests, not indexes, which a `temporary` block hands out again.
+        key = mix(mix(tag, arena[a + DIGEST]), arena[b + DIGEST] * (arity > 1))
+        key = mix(mix(key, arena[c + DIGEST] * (arity > 2)), arena[d + DIGEST] * (arity > 3))
+        slot = MEMO + 2 * (key & (MEMO_SLOTS - 1))
+        known = stored(arena, arena[slot + 1]) if arena[slot] == key else 0
+        if known:
+            return known
         examples = max(arena[a + SPAN_COUNT], arena[b + SPAN_COUNT], arena[c + SPAN_COUNT], arena[d + SPAN_COUNT])
         value = begin(arena, examples)
         for example in range(examples):
@@ -58,10 +66,12 @@ def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
             if not required or (arena[p + 1] and (required == 1 or arena[q + 1] * arena[r + 1] * arena[s + 1])):
                 arguments = (read_a(arena, p), read_b(arena, q), read_c(arena, r), read_d(arena, s))
                 write(arena, span(arena, value, example), p, call_address(address, arguments[:arity], native))
-        return finish(arena, value)
+        value = finish(arena, value)
+        arena[slot], arena[slot + 1] = key, arena[value + DIGEST]
+        return value
 
     over_examples.__name__ = "_".join(step.__name__ for step in (read_a, read_b, read_c, read_d, write))
-    return Kernel(over_examples, "i8(i8, i8, i8[::1], i8, i8, i8, i8)")
+    return Kernel(over_examples, "i8(i8, i8, i8, i8[::1], i8, i8, i8, i8)")
 
 
 @cache
@@ -71,8 +81,9 @@ def _body(function: Function, parameters: tuple[Codec, ...], result: Codec) -> K
 
 
 def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, required: int) -> Function:
-    """Compile `(arena, a, b, c, d) -> value`. Callers repeat an argument in the places that `function` lacks.
+    """Compile `(arena, a, b, c, d) -> value`. Callers put any defined constant, or repeat an argument, in the places that `function` lacks.
 
     The result is undefined wherever a `required` argument is: none, the first, or all.
     """
-    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, required)
+    tag = zlib.crc32(function.__name__.encode())
+    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, tag, required)

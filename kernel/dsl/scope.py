@@ -1,7 +1,7 @@
 """Running terms on many examples at once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Scope:
         return cls(arena, len(inputs), {"input": (arena.grids(inputs), IMAGE)})
 
     def bind(self, name: str, typed: Typed) -> "Scope":
-        return replace(self, names={**self.names, name: typed})
+        return Scope(self.arena, self.size, {**self.names, name: typed}, self.loop)
 
     def each(self, name: str, lists: Typed) -> "Scope":
         """The scope inside `for_each(name, lists, ...)`."""
@@ -73,8 +73,8 @@ class Scope:
 
     def run(self, term: Term) -> Typed:
         op, args, data = term
-        if op in PRIMITIVES:
-            return self.apply(op, *map(self.value, args)), PRIMITIVES[op].result
+        if primitive := PRIMITIVES.get(op):
+            return primitive(self.arena.words, *[self.run(arg)[0] for arg in args]), primitive.result
         match op:
             case "name":
                 return self.names[data]

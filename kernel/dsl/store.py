@@ -21,6 +21,9 @@ from kernel.jit import byte_pointer, helper
 
 TOP, NEWEST, BUCKETS = 0, 1, 2
 BUCKET_COUNT = 1 << 18
+MEMO, MEMO_SLOTS = BUCKETS + BUCKET_COUNT, 1 << 14
+"""Recent applications: each slot has a key and the digest of the result."""
+FIRST_VALUE = MEMO + 2 * MEMO_SLOTS
 DIGEST, NEXT, PREVIOUS, SPAN_COUNT, HEADER = 0, 1, 2, 3, 4
 SPAN, ROW = 3, 5
 MAX_PIECES = 256
@@ -70,6 +73,15 @@ def begin(arena: Ints, examples: int) -> int:
 
 
 @helper
+def stored(arena: Ints, digest: int) -> int:
+    """The value with `digest`, or 0."""
+    value: int = arena[BUCKETS + (digest & (BUCKET_COUNT - 1))]
+    while value and arena[value + DIGEST] != digest:
+        value = arena[value + NEXT]
+    return value
+
+
+@helper
 def finish(arena: Ints, value: int) -> int:
     """Close the value begun last, or drop it and return its equal."""
     first = value + HEADER + 2
@@ -80,13 +92,11 @@ def finish(arena: Ints, value: int) -> int:
     if constant:
         arena[value + SPAN_COUNT] = 1
         digest = mix(1, arena[first])
+    other = stored(arena, digest)
+    if other:
+        arena[TOP] = value
+        return other
     bucket = BUCKETS + (digest & (BUCKET_COUNT - 1))
-    other: int = arena[bucket]
-    while other:
-        if arena[other + DIGEST] == digest:
-            arena[TOP] = value
-            return other
-        other = arena[other + NEXT]
     arena[value + DIGEST], arena[value + NEXT], arena[value + PREVIOUS] = digest, arena[bucket], arena[NEWEST]
     arena[bucket] = arena[NEWEST] = value
     return value

@@ -1,7 +1,7 @@
 """Canvases: images of the output's size, on which every task is a same-shape task."""
 
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,12 @@ from kernel.fit.sizes import sizes
 MAX_SIZED = 12_000
 
 
+@lru_cache(maxsize=4096)
 def _from_input(term: Term) -> Term:
     """A term over the input as `grid`, rewritten to hold where `grid` is another canvas."""
     if term.op == "name":
         return {"grid": INPUT, "figure": call("strip", INPUT, BACKGROUND)}.get(term.data, term)
-    return term._replace(args=tuple(map(_from_input, term.args))) if term.args else term
+    return Term(term.op, tuple(map(_from_input, term.args)), term.data)
 
 
 class Gallery:
@@ -125,4 +126,4 @@ class Gallery:
 
 def relocated(one: Entry) -> Entry:
     """An entry of a gallery, as it must be written on an easel."""
-    return one._replace(term=_from_input(one.term))
+    return Entry(one.value, one.bits, _from_input(one.term))

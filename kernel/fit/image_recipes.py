@@ -65,7 +65,6 @@ SEED 400:
     unscale(crop(figure))
     squeeze(figure)
     motif(grid)
-    diagonal(count(SOLID), KEY_COLOUR)
     bars(filter(SOLID, area, most), area)
     swatch(distinct(SOLID, hue))
     swatch(sort(SOLID, area, descending))

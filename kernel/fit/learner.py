@@ -192,6 +192,8 @@ def _totals(agree: Ints, clash: Ints, wanted: Ints, open_: Ints) -> Ints:
 def _plan(actions: Actions, wanted: Ints, open_: Ints, effort: Effort) -> Ints:
     """Rows of action, most conditions and most gain: in turn, the widest and the most precise for their length."""
     gains, slips = _totals(actions.agree, actions.clash, wanted, open_)
+    if len(gains) == 1:
+        return np.array([(0, MAX_CONDITIONS, gains[0])])
     wide = gains / (actions.bits + 8)
     precise = wide * gains / (gains + slips + 1)
     order = np.stack([np.argsort(-key, kind="stable")[: effort.shallow] for key in (precise, wide)], axis=1)

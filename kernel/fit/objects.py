@@ -13,7 +13,7 @@ from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
 from kernel.fit.bitsets import Reading, Rows
 from kernel.fit.cells import BLANK, Easel
 from kernel.fit.crowd import Crowd, manageable
-from kernel.fit.learner import Rule
+from kernel.fit.learner import RULE_BITS, Rule
 from kernel.fit.object_recipes import SEGMENTATIONS
 from kernel.fit.problem import values_of
 from kernel.fit.sheet import COVERED, EXPOSED, HIDDEN, ON_GROUND, WANTED
@@ -26,6 +26,7 @@ ROUNDS = 4
 TRIED = 24
 """How many actions get conditions in each round."""
 PROPOSED = 4
+SHORTEST_CONDITION = 5
 _CUSTOM_POOLS = {IMAGE: "SELF", LAYERS: "OTHERS", COLOUR: "INK", NUMBER: "SMALL_NUMBER", DIRECTION: "AIM"}
 
 
@@ -128,6 +129,9 @@ class Jury:
             action, ink = divmod(at, len(self.ink_rows))
             if not mended[action, ink] or len(tried) == TRIED:
                 break
+            least = bits[action, ink] + RULE_BITS + SHORTEST_CONDITION * (contradicted[action, ink] > 0)
+            if len(proposals) >= PROPOSED and mended[action, ink] / least <= -proposals[PROPOSED - 1][0]:
+                continue
             inks = self.ink_rows[ink]
             verdict = np.where(inks < 0, 0, verdicts[action, np.arange(crowd.trained), inks.clip(0)])
             if verdict.tobytes() in tried:
@@ -137,8 +141,9 @@ class Jury:
             right, wrong = crowd.bitset(np.stack([verdict > 0, verdict < 0]))
             for rule in crowd.rules(right, wrong, int(bits[action, ink])):
                 proposals.append((-verdict[crowd.members(rule)].sum() / rule.bits, len(proposals), term, rule))
+            proposals.sort()
         useful = [actions[index] for index in np.flatnonzero(mended.any(axis=1)).tolist()]
-        return [(term, rule) for _, _, term, rule in sorted(proposals)[:PROPOSED]], useful
+        return [(term, rule) for _, _, term, rule in proposals[:PROPOSED]], useful
 
     def rules(self, actions: list[Entry], wanted: Ints) -> tuple[list[Term], list[Term]]:
         """Images that rules paint, and masks of the objects that they act on. Each round aims at what is left."""

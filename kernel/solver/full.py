@@ -97,35 +97,37 @@ class FullSearch:
         yield 20
         shop.select(4)
         shop.objects("PLAIN", False)
-        shop.enumerate(3_000)
         shop.paint(1, 1)
         yield 28
-        self._visit(self._views(2, 1), _quick)
-        shop.tie()
-        shop.paint(1, 0)
-        shop.paint(0, 0, (1, 2))
-        yield 34
-        shop.second_round(2, 0, False)
         shop.select(14)
-        shop.objects("FURTHER", False)
         shop.objects("PLAIN", True)
-        shop.enumerate(20_000)
         shop.paint(2, 1)
-        yield 42
-        self._visit(self._views(3, 2), _fair)
-        yield 48
+        yield 32
+        shop.paint(0, 0, (1, 2))
+        shop.second_round(2, 0, False)
+        self._visit(self._views(2, 1), _quick)
+        yield 38
+        shop.tie()
+        shop.objects("FURTHER", False)
+        shop.enumerate(3_000)
+        shop.paint(2, 1)
+        yield 44
         shop.second_round(3, 1, True)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
+        yield 48
+        self._visit(self._views(3, 2), _fair)
         yield 54
         shop.objects("FURTHER", True)
-        shop.enumerate(40_000)
+        shop.enumerate(20_000)
         shop.paint(2, 2)
         yield 62
 
     def wider(self) -> Iterator[int]:
         shop = self._shop
         self._flips(_fair)
+        shop.enumerate(40_000)
+        shop.paint(2, 2)
         yield 66
         self._visit(self._views(5, 3), _thorough)
         yield 70

@@ -119,7 +119,7 @@ def test_numbers_and_lists_of_them_never_share_a_value():
 
 
 def test_a_full_arena_says_so_and_recovers():
-    scope = Scope.of(Arena(2_200_000), [np.arange(900, dtype=np.uint8).reshape(30, 30) % 7])
+    scope = Scope.of(Arena(2_500_000), [np.arange(900, dtype=np.uint8).reshape(30, 30) % 7])
     with pytest.raises(ArenaFullError), scope.arena.temporary():
         for size in range(1, 2000):
             scope.value(parse(f"adapt((60, {size % 60 + 1}), tiled) | roll((0, {size}))").term)

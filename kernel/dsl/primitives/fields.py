@@ -7,6 +7,7 @@ from kernel.dsl.primitives.colours import by_frequency, fill, keep, recolour
 from kernel.dsl.primitives.layers import measured
 from kernel.dsl.primitives.lines import line_number
 from kernel.dsl.primitives.measures import Measure
+from kernel.dsl.primitives.overlays import cut
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Axes, Direction, Field, Image, Layers, Mask, Number
@@ -53,6 +54,17 @@ def modulo(field: Field, divisor: Number) -> Field:
 
 
 @primitive
+def versus(field: Field, other: Field) -> Field:
+    """0 where `field` holds less than `other`, 1 where the same, 2 where more; transparent counts as the most."""
+    out = cut(other, field)
+    for i in range(out.cells.shape[0]):
+        for j in range(out.cells.shape[1]):
+            one, two = field.cells[i, j], out.cells[i, j]
+            out.cells[i, j] = 0 if one < two else 2 if one > two else CLEAR if one == CLEAR else 1
+    return out
+
+
+@primitive
 def uniform(frame: Mask, number: Number) -> Field:
     """One number on the whole box."""
     return fill(like(frame), min(max(number, 0), _HIGHEST))
@@ -75,17 +87,23 @@ def _distances(mask: Mask, axes: int, from_solid: bool) -> Field:
     """Two sweeps, from opposite corners. The outside counts as transparent."""
     out = like(mask)
     height, width = out.cells.shape
+    # A rim around the cells spares the test for the border, and an axis left out steps on the spot.
+    row = width + 2
+    steps = zeros((height + 2) * row)
+    up, left = row * (axes & 1), axes >> 1 & 1
+    falling, rising = (row + 1) * (axes >> 2 & 1), (row - 1) * (axes >> 3 & 1)
+    for at in range(len(steps) if from_solid else 0):
+        steps[at] = CLEAR
+    for i in range(height):
+        for j in range(width):
+            steps[(i + 1) * row + j + 1] = 0 if (mask.cells[i, j] != CLEAR) == from_solid else CLEAR
     for sweep in (1, -1):
-        for row in range(height):
-            for column in range(width):
-                i, j = (row, column) if sweep > 0 else (height - 1 - row, width - 1 - column)
-                least = 0 if (mask.cells[i, j] != CLEAR) == from_solid else cell(out.cells, i, j)
-                for axis in range(4 if least else 0):
-                    if axes >> axis & 1:
-                        y, x = i + sweep * NEIGHBOURS[2 * axis][0], j + sweep * NEIGHBOURS[2 * axis][1]
-                        inside = 0 <= y < height and 0 <= x < width
-                        least = min(least, (cell(out.cells, y, x) if inside or from_solid else 0) + 1)
-                out.cells[i, j] = least
+        for i in range(height) if sweep > 0 else range(height - 1, -1, -1):
+            for j in range(width) if sweep > 0 else range(width - 1, -1, -1):
+                at = (i + 1) * row + j + 1
+                corners = min(steps[at - sweep * falling], steps[at - sweep * rising])
+                steps[at] = min(steps[at], min(corners, steps[at - sweep * up], steps[at - sweep * left]) + 1)
+                out.cells[i, j] = steps[at]
     return out
 
 

@@ -1,5 +1,7 @@
 """Turning, moving and cropping."""
 
+import numpy as np
+
 from kernel.dsl.piece import CLEAR, Piece, Step, blank, like, nothing, sign, window, zeros
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Direction, Image, Mask, Number, Size, Turn, Turns, Vector
@@ -96,7 +98,11 @@ def crop(image: Image) -> Image:
     height, width = image.cells.shape
     top, left, bottom, right = height, width, 0, 0
     for i in range(height):
+        # Most rows are transparent, and this test of a whole row has no branch.
+        common = np.uint8(CLEAR)
         for j in range(width):
+            common &= image.cells[i, np.uint64(j)]
+        for j in range(width if common != CLEAR else 0):
             if image.cells[i, j] != CLEAR:
                 top, left, bottom, right = min(top, i), min(left, j), i + 1, max(right, j + 1)
     return window(image, image.y + top, image.x + left, bottom - top, right - left)
@@ -131,9 +137,15 @@ def half(image: Image, side: Direction) -> Image:
 
 
 @primitive
+def mirroring(direction: Direction) -> Turn:
+    """The turn that reverses `direction`: a flip, or for a diagonal a half turn."""
+    return 2 * (direction.y != 0) + (direction.x != 0)  # type: ignore[return-value]
+
+
+@primitive
 def beside(image: Image, side: Direction) -> Image:
     """The mirror image that adjoins at a side or corner."""
     if not (side.y or side.x):
         return nothing()
-    cells = turn(image, 2 * (side.y != 0) + (side.x != 0)).cells  # type: ignore[arg-type]
+    cells = turn(image, mirroring(side)).cells
     return Piece(cells, image.y + side.y * cells.shape[0], image.x + side.x * cells.shape[1])

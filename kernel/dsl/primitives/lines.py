@@ -106,3 +106,13 @@ def settle(image: Image, walls: Mask, toward: Direction) -> Image:
 def gravity(image: Image, toward: Direction) -> Image:
     """Let the cells fall until they rest on each other or on the border."""
     return settle(image, like(image), toward)
+
+
+@primitive
+def attract(image: Image, walls: Mask) -> Image:
+    """Let each cell fall toward the `walls` in its row and column, until it rests on them or on another cell."""
+    out, frame = like(image), cut(walls, image)
+    for k in range(4):
+        toward = Step(*NEIGHBOURS[k])
+        draw(out.cells, settle(only(image, seen(frame, toward)), frame, toward).cells, 0, 0)
+    return out

@@ -3,11 +3,11 @@
 from enum import IntEnum
 
 from kernel.dsl.piece import CLEAR, Ints, Piece, Step, blank, commonest, draw, nothing, zeros
-from kernel.dsl.primitives.colours import is_line
+from kernel.dsl.primitives.colours import is_line, recolour
 from kernel.dsl.primitives.geometry import at_origin, beside, turn
 from kernel.dsl.primitives.overlays import unite
 from kernel.dsl.registry import primitive
-from kernel.dsl.types import Colour, Direction, Image, Mask, Number, Size
+from kernel.dsl.types import Colour, Direction, Image, Mask, Number, Size, Turn
 from kernel.grid import Grid
 from kernel.jit import helper
 
@@ -98,14 +98,7 @@ def append(image: Image, other: Image, side: Direction) -> Image:
 @primitive
 def product(layout: Mask, motif: Image) -> Image:
     """The Kronecker product: a copy of `motif` for each solid cell of `layout`."""
-    height, width = motif.cells.shape
-    out = blank(layout.cells.shape[0] * height, layout.cells.shape[1] * width)
-    if out.size:
-        for i in range(layout.cells.shape[0]):
-            for j in range(layout.cells.shape[1]):
-                if layout.cells[i, j] != CLEAR:
-                    draw(out, motif.cells, i * height, j * width)
-    return Piece(out, 0, 0)
+    return arrange(motif, recolour(layout, Turn.UNTURNED.value))
 
 
 @primitive
@@ -116,8 +109,9 @@ def arrange(image: Image, layout: Image) -> Image:
     if out.size:
         for i in range(layout.cells.shape[0]):
             for j in range(layout.cells.shape[1]):
-                if layout.cells[i, j] < 8:
-                    draw(out, turn(image, layout.cells[i, j] + 0).cells, i * height, j * width)
+                how = layout.cells[i, j] + 0
+                if how < 8:
+                    draw(out, turn(image, how).cells if how else image.cells, i * height, j * width)
     return Piece(out, 0, 0)
 
 
@@ -243,12 +237,3 @@ def tally(colour: Colour, count: Number, size: Size) -> Image:
 def plain(size: Size, colour: Colour) -> Image:
     """A box of one colour."""
     return tally(colour, size.y * size.x, size)
-
-
-@primitive
-def diagonal(count: Number, colour: Colour) -> Image:
-    """A diagonal line of `count` cells."""
-    out = blank(count, count)
-    for index in range(out.shape[0]):
-        out[index, index] = colour
-    return Piece(out, 0, 0)

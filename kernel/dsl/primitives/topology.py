@@ -1,5 +1,7 @@
 """Inside, outside, edges and neighbourhoods."""
 
+import numpy as np
+
 from kernel.dsl.piece import CLEAR, NEIGHBOURS, cell, commonest, copy, draw, histogram, like, nothing, zeros
 from kernel.dsl.primitives.colours import fill, invert
 from kernel.dsl.primitives.geometry import crop, pad
@@ -63,14 +65,16 @@ def outline(image: Image, axes: Axes) -> Image:
 @primitive
 def interior(image: Image, axes: Axes) -> Image:
     """The cells whose neighbours all share their colour."""
-    out = copy(image)
-    for k in range(8):
-        if axes >> (k >> 1) & 1:
-            dy, dx = NEIGHBOURS[k]
-            for i in range(out.cells.shape[0]):
-                for j in range(out.cells.shape[1]):
-                    if cell(image.cells, i + dy, j + dx) != image.cells[i, j]:
-                        out.cells[i, j] = CLEAR
+    out, cells = like(image), image.cells
+    height, width = cells.shape
+    down, across = int(axes != Axes.HORIZONTAL), int(axes != Axes.VERTICAL)
+    for i in range(down, height - down):
+        for j in range(across, width - across):
+            inside = cells[i, j] != CLEAR
+            for k in range(8 if inside else 0):
+                if axes >> (k >> 1) & 1:
+                    inside &= cells[np.uint64(i + NEIGHBOURS[k][0]), np.uint64(j + NEIGHBOURS[k][1])] == cells[i, j]
+            out.cells[i, j] = cells[i, j] if inside else CLEAR
     return out
 
 
@@ -137,15 +141,23 @@ def surround(image: Image) -> Image:
 @primitive
 def majority(image: Image) -> Image:
     """Give each cell the commonest colour of the nine around it; its own wins a tie."""
-    out, counts = like(image), zeros(11)
-    for i in range(out.cells.shape[0]):
-        for j in range(out.cells.shape[1]):
-            for colour in range(11):
-                counts[colour] = 0
-            counts[min(image.cells[i, j], 10)] = 1
-            for dy, dx in NEIGHBOURS:
-                counts[min(cell(image.cells, i + dy, j + dx), 10)] += 2
-            out.cells[i, j] = commonest(counts)
+    out, columns = like(image), zeros(image.cells.shape[1] + 2)
+    height, width = out.cells.shape
+    for i in range(height):
+        # One word counts all ten colours, in five bits each.
+        for j in range(width):
+            columns[j + 1] = 0
+            for y in range(max(i - 1, 0), min(i + 2, height)):
+                columns[j + 1] += 2 << 5 * min(image.cells[y, j], 10)
+        for j in range(width):
+            own = min(image.cells[i, j], 10)
+            votes, most = columns[j] + columns[j + 1] + columns[j + 2] - (1 << 5 * own), 0
+            if own < 10 and votes >> 5 * own & 31 > 8:
+                out.cells[i, j] = own
+                continue
+            for colour in range(10 if votes & (1 << 50) - 1 else 0):
+                if votes >> 5 * colour & 31 > most:
+                    out.cells[i, j], most = colour, votes >> 5 * colour & 31
     return out
 
 
