@@ -1,6 +1,7 @@
 """Canvases: images of the output's size, on which every task is a same-shape task."""
 
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -8,13 +9,13 @@ from numpy.typing import NDArray
 
 from kernel.bank.bank import Bank, Entry, entry, shortest
 from kernel.bank.enumeration import Enumeration, stages
-from kernel.dsl.terms import INPUT, Term, call
+from kernel.dsl.terms import INPUT, Term, call, number
 from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
 from kernel.fit.bitsets import Reading
 from kernel.fit.cells import Easel, Fit
 from kernel.fit.image_recipes import IMAGES, SIZED
 from kernel.fit.judging import mismatch
-from kernel.fit.problem import BACKGROUND, Problem, values_of
+from kernel.fit.problem import BACKGROUND, FIGURE, Problem, values_of
 from kernel.fit.sizes import sizes
 
 MAX_SIZED = 12_000
@@ -26,6 +27,13 @@ def _from_input(term: Term) -> Term:
     if term.op == "name":
         return {"grid": INPUT, "figure": call("strip", INPUT, BACKGROUND)}.get(term.data, term)
     return Term(term.op, tuple(map(_from_input, term.args)), term.data)
+
+
+def _around(canvas: Term) -> Term:
+    """The figure, moved as `canvas` was."""
+    if canvas.op != "at_origin":
+        return FIGURE
+    return call("move", FIGURE, call("stretch", call("position", canvas.args[0]), number(-1)))
 
 
 class Gallery:
@@ -107,13 +115,12 @@ class Gallery:
         # Of images that miss the outputs alike, one is enough.
         return [self.sized[at] for at in order[np.sort(np.unique(open_bits[order], return_index=True)[1])].tolist()]
 
-    def easel(self, canvas: Entry) -> Easel:
-        """An easel on `canvas`, with the other images as features."""
+    def easel(self, canvas: Entry, whole: bool = False) -> Easel:
+        """An easel on `canvas`. With `whole`, its `figure` is all of the input's, lying as it did around the canvas."""
         filled = call("fill", canvas.term, BACKGROUND)
         value = self.scope.value(filled)
-        return Easel(
-            self.problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled))
-        )
+        problem = replace(self.problem, figure=_from_input(_around(canvas.term))) if whole else self.problem
+        return Easel(problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled)))
 
     def lend(self, easel: Easel) -> None:
         """Give `easel` the shortest images and those that explain most."""

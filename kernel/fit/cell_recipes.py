@@ -91,7 +91,7 @@ NEAR_FIELD 100:
 CHOSEN 24:
     pick(SOLID, <area colour_count minority>, <most least>)
     pick(SOLID, <shape hue>, rarest)
-    pick(PANELS, <minority colour_count>, most)
+    pick(PANELS, <minority colour_count>, <most least>)
     bottom(rectangles(figure))
     bottom(rectangles(keep(grid, background)))
 IMAGE 600:
@@ -161,7 +161,29 @@ FIELD 400:
 
 SHIFTED 40:
     shift(SUBJECT, SIDE)
+CENTRE 4:
+    cut(centred([[1]], crop(SUBJECT)), grid)
+RULER 24:
+    coordinate(grid, <up left up_left up_right>)
+    depth(grid, around)
+    distance(CENTRE, <around straight>)
+    distance(HUE, around)
+QUANTITY 12:
+    count(SOLID)
+    measure(SUBJECT, area)
+    measure(crop(SUBJECT), <height width>)
 FAR_IMAGE 900:
+    ripple(figure, RULER)
+    spread(figure, RULER)
+    spread(strip(figure, colour_of(figure, main)), chart(SOLID, <shape form area>))
+    spread(strip(figure, colour_of(grid, lattice)), chart(PANELS, <row column>))
+    spread(figure, modulo(coordinate(grid, <up left up_left up_right>), <2 3>))
+    rhythm(figure, <vertical horizontal straight diagonal>)
+    rhythm(beams(figure, <vertical horizontal>), straight)
+    attract(without(figure, HUE), HUE)
+    attract(HUE, without(figure, HUE))
+    stamp(CHOSEN, PANELS)
+    majority(strip(grid, KEY_COLOUR))
     move(grid, stretch(DIRECTION, <2 3>))
     reflect(figure, crop(HUE), TURN)
     kaleidoscope(figure, crop(HUE), GROUP)
@@ -176,6 +198,8 @@ FAR_IMAGE 900:
     find(SUBJECT, CHOSEN, <rigid turning>)
     matches(figure, CHOSEN, keep(CHOSEN, colour_of(CHOSEN, <main rare>)), <rigid turning turning_scaling>)
 FAR_MASK 900:
+    seen(beams(HUE, horizontal), <up down>)
+    seen(beams(HUE, vertical), <left right>)
     enclosed(grow(SUBJECT, around))
     enclosed(connect(SUBJECT, <straight around>))
     grow(enclosed(SUBJECT), around)
@@ -186,7 +210,17 @@ FAR_MASK 900:
     beams(SHIFTED, <vertical horizontal>)
     grow(CHOSEN, around)
     grow(blocks(grid, <2 3>), straight)
-FAR_FIELD 400:
+FAR_FIELD 500:
+    versus(reach(figure, up), reach(figure, down))
+    versus(reach(figure, left), reach(figure, right))
+    versus(run_length(grid, vertical), run_length(grid, horizontal))
+    versus(coordinate(grid, up), coordinate(grid, <down left right>))
+    versus(coordinate(grid, left), coordinate(grid, right))
+    versus(coordinate(grid, SIDE), uniform(grid, QUANTITY))
+    versus(distance(HUE, around), distance(without(figure, HUE), around))
+    modulo(distance(beams(HUE, <vertical horizontal>), straight), <2 3>)
+    modulo(chart_rank(SOLID, <row column>, <most least>), <2 3>)
+    nearest_colour(cut(chart_rank(SOLID, area, <most least>), grid))
     reach(HUE, DIRECTION)
     modulo(distance(SUBJECT, <around straight>), <3 4>)
     modulo(coordinate(grid, <up left up_left up_right>), <4 5 6>)

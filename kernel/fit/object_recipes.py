@@ -26,6 +26,8 @@ OBJECTS = Cookbook(
     """
 SIDE 4:
     <up down left right>
+PLACE 2:
+    <row column>
 SELF 3:
     it
     figure
@@ -44,7 +46,7 @@ EXEMPLAR 10:
     nearest(it, filter(OTHERS, colour_count, most), <other sharing_colour>)
     nearest(it, reject(OTHERS, area, least), sharing_colour)
     twin(it, reject(OTHERS, colour_count, least), <shape form>)
-PARTNER 22:
+PARTNER 24:
     nearest(it, OTHERS, <other touching containing contained in_line larger other_colour sharing_colour>)
     twin(it, OTHERS, <shape form area>)
     nearest(it, reject(OTHERS, area, least), <in_line sharing_colour>)
@@ -54,6 +56,7 @@ PARTNER 22:
     pick(OTHERS, <hue shape>, rarest)
     twin(it, reject(OTHERS, hue, commonest), <shape form area>)
     nearest(it, reject(OTHERS, hue, commonest), <other in_row in_column>)
+    twin(it, objects(enclosed(figure), sides), <shape form>)
 NEAR 6:
     nearest(it, OTHERS, <other in_line larger sharing_colour>)
     pick(OTHERS, area, most)
@@ -65,6 +68,7 @@ INK 40:
     colour_of(EXEMPLAR, <main rare>)
     colour_of(figure, <main rare>)
     colour_of(cut(strip(figure, colour_of(it, main)), pad(it, 1)), main)
+    colour_of(strip(nearest(it, reject(OTHERS, colour_count, least), sharing_colour), colour_of(it, main)), main)
     background
 AMOUNT 30:
     measure(it, <area height width colour_count minority holes gaps symmetry slenderness length patches>)
@@ -79,6 +83,7 @@ NUMBER 260:
     occurrences(measure(it, MEASURE), peers(measure(it, MEASURE)))
     rank(measure(it, MEASURE), peers(measure(it, MEASURE)), <most least commonest>)
     odd(measure(it, <area height width row column>))
+    odd(rank(measure(it, PLACE), peers(measure(it, PLACE)), <most least>))
     equals(colour_of(it, main), INK)
     equals(measure(it, shape), measure(PARTNER, shape))
     measure(differ(it, turn(it, <flip_x flip_y>)), area)
@@ -107,6 +112,18 @@ OFFSET 300:
     slide(it, clear(grid), SIDE)
     align(it, PARTNER, ANCHOR)
     stretch(SIDE, measure(it, <area colour_count>))
+FURTHER_OFFSET 200:
+    stretch(COURSE, <2 3>)
+    stretch(AIM, measure(it, <minority length>))
+    stretch(SIDE, count_colour(figure, COLOUR))
+    slide(it, HUE, SIDE)
+    slide(it, clear(grid), COURSE)
+    align(MARK, NEAR, centres)
+    align(MARK, grid, centres)
+    align(crop(HUE), crop(HUE2), <centres top_lefts>)
+DOT 2:
+    centred([[1]], it)
+    centred([[1]], unite(it, nearest(it, OTHERS, in_line)))
 HALO 40:
     it
     box(it)
@@ -177,6 +194,23 @@ FURTHER_ACTION 2000:
     move(it, stride(toward(NEAR, it), size(NEAR), <0 1>))
     connect(it, straight)
     beams(strip(it, colour_of(it, main)), <vertical horizontal straight diagonal>)
+    move(it, FURTHER_OFFSET)
+    matches(without(figure, it), it, strip(it, colour_of(it, main)), <rigid turning turning_scaling>)
+    matches(without(figure, it), it, keep(it, colour_of(it, main)), <rigid turning>)
+    reflect(it, NEAR, mirroring(toward(it, NEAR)))
+    reflect(NEAR, it, mirroring(toward(it, NEAR)))
+    reflect(BODY, MARK, mirroring(heading(it, mark)))
+    reflect(it, part(NEAR, COURSE, (1, 1)), mirroring(COURSE))
+    beside(it, heading(NEAR, <mass mark>))
+    cut(star(it, figure, <straight diagonal around>, passing), pad(it, measure(it, <length area>)))
+    cut(star(MARK, figure, <straight diagonal>, passing), pad(it, <1 2>))
+    DOT
+    grow(DOT, <straight around>)
+    fitted(it, part(grid, COURSE, size(it)), padded)
+    fitted(it, grid, <scaled tiled centred>)
+    fitted(it, NEAR, <scaled tiled centred>)
+    spread(it, depth(box(it), around))
+    attract(it, NEAR)
 
 CUTTING 60:
     it

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kernel.bank.bank import Bank, Entry, entry
 from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.store import read_piece, span
-from kernel.dsl.terms import GRID, IT, Term, call, colour
+from kernel.dsl.terms import GRID, IT, Term, call, colour, for_each
 from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
 from kernel.fit.bitsets import Reading, Rows
 from kernel.fit.cells import BLANK, Easel
@@ -26,6 +26,7 @@ ROUNDS = 4
 TRIED = 24
 """How many actions get conditions in each round."""
 PROPOSED = 4
+COATS = 16
 SHORTEST_CONDITION = 5
 _CUSTOM_POOLS = {IMAGE: "SELF", LAYERS: "OTHERS", COLOUR: "INK", NUMBER: "SMALL_NUMBER", DIRECTION: "AIM"}
 
@@ -159,6 +160,21 @@ class Jury:
             wanted = self.easel.unexplained([entry(self.easel.scope, painted[0])], wanted)
         return list(dict.fromkeys(images)), list(dict.fromkeys(masks))
 
+    def coats(self, actions: list[Entry], wanted: Ints) -> list[tuple[Term, Reading]]:
+        """What actions paint when every object takes them. Cell rules can trim one that paints too much."""
+        easel, scope = self.easel, self.crowd.scope
+        painted = {
+            easel.scope.apply("place", easel.canvas.value, scope.collect((one.value, IMAGE))[0]): one
+            for one in sorted(actions, key=lambda one: -one.bits)
+        }
+        self.crowd.charge(len(actions))
+        images = [Entry(value, one.bits, one.term) for value, one in painted.items()]
+        return [
+            (call("place", GRID, for_each(IT.data, self.crowd.layers.term, one.term)), reading)
+            for found, reading in easel.useful(images, COATS, wanted)
+            for one in found
+        ]
+
 
 def segmentations(easel: Easel, pool: str) -> list[Entry]:
     """The manageable layers of the pool `PLAIN`, or those that `FURTHER` adds."""
@@ -167,11 +183,17 @@ def segmentations(easel: Easel, pool: str) -> list[Entry]:
     return [one for one in bank[pool] if one.value not in earlier and manageable(easel.scope, one, easel.problem.pairs)]
 
 
-def add_object_rules(easel: Easel, layers: Entry, actions: Callable[[Jury], list[Entry]], wanted: Ints) -> None:
+def add_object_rules(
+    easel: Easel, layers: Entry, actions: Callable[[Jury], list[Entry]], wanted: Ints, with_coats: bool = False
+) -> None:
     """Give the easel what rules over the objects of `layers` paint, for cell rules to stack."""
     with easel.scope.arena.temporary():
         jury = Jury(easel, layers)
-        images, masks = jury.rules(actions(jury), wanted)
+        stock = actions(jury)
+        images, masks = jury.rules(stock, wanted)
+        coats = jury.coats(stock, wanted) if with_coats else []
+    for term, reading in coats:
+        easel.add([entry(easel.scope, term)], reading)
     easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
     # A mask repeats the conditions of its image, which a program pays for once.
     easel.add([Entry(easel.scope.value(term), 8, term) for term in masks], Reading.MASK)

@@ -18,6 +18,7 @@ from kernel.jit import compiled
 from kernel.task import Pair
 
 BACKGROUND, FIGURE = name("background"), name("figure")
+_OWN_FIGURE = call("strip", GRID, BACKGROUND)
 VARIABLES = {"input": IMAGE, "grid": IMAGE, "figure": IMAGE, "background": COLOUR}
 """What `Problem.on` binds."""
 
@@ -48,6 +49,8 @@ class Problem:
     charge: Charge
     origins: Ints
     """For each example, the task's example that it comes from."""
+    figure: Term = _OWN_FIGURE
+    """What rules take their objects and lines from."""
 
     @classmethod
     def of(cls, arena: Arena, pairs: Sequence[Pair], tests: Sequence[Grid], charge: Charge) -> "Problem":
@@ -93,19 +96,16 @@ class Problem:
         """The scope in which `close` puts a body."""
         scope = self.scope.bind("grid", (canvas, IMAGE))
         scope = scope.bind("background", (scope.value(self.background), COLOUR))
-        return scope.bind("figure", (scope.value(_FIGURE), IMAGE))
+        return scope.bind("figure", (scope.value(self.figure), IMAGE))
 
     def close(self, canvas: Term, body: Term) -> Term:
         """`body` with the `VARIABLES` that it uses."""
-        return let(BACKGROUND.data, self.background, _after(canvas, let(FIGURE.data, _FIGURE, body)))
+        return let(BACKGROUND.data, self.background, _after(canvas, let(FIGURE.data, self.figure, body)))
 
     def inside(self, scope: Scope, outputs: Value, owners: Ints) -> "Problem":
         """The problem whose examples are the members of a loop."""
         pairs = int((owners < self.pairs).sum())
         return replace(self, scope=scope, outputs=outputs, pairs=pairs, origins=self.origins[owners])
-
-
-_FIGURE = call("strip", GRID, BACKGROUND)
 
 
 def _after(canvas: Term, body: Term) -> Term:

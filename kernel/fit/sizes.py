@@ -14,7 +14,7 @@ from kernel.fit.problem import Problem, values_of
 
 
 def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
-    """Short expressions for one axis: a constant, an amount scaled and offset, or a product of two."""
+    """Short expressions for one axis: a constant, an amount scaled and offset, or a product or sum of two."""
     terms = [number(int(wanted[0]))] if (wanted == wanted[0]).all() else []
     for op, factor in [("times", k) for k in range(1, 6)] + [("over", k) for k in range(2, 6)]:
         offsets = wanted - (found * factor if op == "times" else found // factor)
@@ -22,8 +22,9 @@ def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
             term, offset = amounts[index].term, int(offsets[index, 0])
             term = call(op, term, number(factor)) if factor > 1 else term
             terms.append(call("plus" if offset > 0 else "minus", term, number(abs(offset))) if offset else term)
-    for one, other in np.argwhere((found[:, None] * found[None] == wanted).all(axis=2))[:4].tolist():
-        terms.append(call("times", amounts[one].term, amounts[other].term))
+    for op, combine in (("times", np.multiply), ("plus", np.add), ("minus", np.subtract)):
+        for one, other in np.argwhere((combine(found[:, None], found[None]) == wanted).all(axis=2))[:4].tolist():
+            terms.append(call(op, amounts[one].term, amounts[other].term))
     return sorted(terms, key=costs.bits)[:4]
 
 

@@ -129,6 +129,7 @@ class Viewer:
             if restored == problem.outputs and loop.size > scope.size:
                 inner = loop.bind("input", loop.run(_BOX))
                 viewed = problem.inside(inner, loop.apply("at_origin", cut), loop.loop.owners)
+                viewed = replace(viewed, background=backgrounds(inner)[0])
                 yield View(viewed, partial(self._each, layers.term), layers.bits + 6)
 
     def _each(self, layers: Term, body: Term) -> Term:

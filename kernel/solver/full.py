@@ -115,10 +115,12 @@ class FullSearch:
         shop.second_round(3, 1, True)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
+        shop.in_context(1, True)
         yield 48
         self._visit(self._views(3, 2), _fair)
         yield 54
         shop.objects("FURTHER", True)
+        shop.in_context(3, True)
         shop.enumerate(20_000)
         shop.paint(2, 2)
         yield 62

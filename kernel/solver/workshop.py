@@ -167,7 +167,22 @@ class Workshop:
         if "objects" in self._without or not easel.wrong.any():
             return
         for layers in segmentations(easel, pool):
-            add_object_rules(easel, layers, lambda jury: jury.actions(further), easel.wrong)
+            add_object_rules(
+                easel, layers, lambda jury: jury.actions(further), easel.wrong, further and "coats" not in self._without
+            )
+
+    def in_context(self, limit: int, further: bool) -> None:
+        """Object and cell rules on the best canvases, which read the whole input and not just the canvas."""
+        if self.problem.same_shape or {"canvases", "context"} & set(self._without):
+            return
+        for canvas in self.gallery.canvases()[:limit]:
+            with self.problem.scope.arena.temporary():
+                easel, later = (
+                    self.gallery.easel(canvas, whole=True),
+                    Workshop(self.problem, self.outlet, self._without),
+                )
+                later._objects(easel, "PLAIN", further)
+                later.paint_on(easel, 1, 1)
 
     def second_round(self, limit: int, level: int, with_objects: bool) -> None:
         """Fit again on what the best partial programs make, with the features recomputed."""
