@@ -25,7 +25,9 @@ PANELS 8:
     divide(grid, <2 3>, 1)
     divide(grid, 2, 2)
     divide(grid, 3, 3)
-LAYERS 14:
+LAYERS 16:
+    objects(strip(grid, colour_of(figure, main)), mixed_sides)
+    clusters(figure, 2)
     SOLID
     PANELS
     rectangles(figure)
@@ -69,6 +71,8 @@ SEED 400:
     swatch(distinct(SOLID, hue))
     swatch(sort(SOLID, area, descending))
     bars(sort(SOLID, area, descending), area)
+    pile(sort(SOLID, box_area, descending), any)
+    line_up(sort(SOLID, <area row column>, ORDER), <down right>)
     drop_lines(grid, colour_of(grid, lattice))
     turn(grid, TURN)
     turn(crop(figure), TURN)
@@ -183,6 +187,7 @@ CANVAS 600:
     plain(SIZE, TINT)
     pool(SMALL, SIZE)
     pool(figure, SIZE)
+    mosaic(map(PANELS, wash(colour_of(it, <rare centre>))))
     part(grid, DIRECTION, SIZE)
     part(crop(figure), DIRECTION, SIZE)
     repair(adapt(grid, SIZE, padded), periodic)
@@ -194,5 +199,6 @@ CANVAS 600:
 FIELD 100:
     uniform(plain(SIZE, black), AMOUNT)
     mosaic(map(PANELS, uniform(measure(it, <minority colour_count>))))
+    versus(coordinate(plain(SIZE, black), <up left down>), uniform(plain(SIZE, black), AMOUNT))
 """,
 )

@@ -4,12 +4,15 @@ from kernel.bank.recipes import Cookbook
 from kernel.dsl.types import COLOUR, IMAGE
 from kernel.fit.problem import VARIABLES
 
+ACTION_LEVELS = ("ACTION", "FURTHER_ACTION", "FAR_ACTION")
+"""The pools that each level of effort adds."""
+
 SEGMENTATIONS = Cookbook(
     VARIABLES | {"COLOUR": COLOUR},
     """
 PLAIN 3:
     objects(figure, <corners mixed_corners sides>)
-FURTHER 8:
+FURTHER 10:
     split_colors(figure)
     objects(figure, mixed_sides)
     panels(grid, colour_of(grid, lattice))
@@ -18,6 +21,8 @@ FURTHER 8:
     dots(figure)
     rectangles(figure)
     objects(strip(figure, colour_of(figure, main)), mixed_corners)
+    objects(strip(grid, colour_of(figure, main)), mixed_sides)
+    map(panels(grid, background), cut(figure, it))
 """,
 )
 
@@ -28,6 +33,8 @@ SIDE 4:
     <up down left right>
 PLACE 2:
     <row column>
+SERIES 3:
+    <row column box_area>
 SELF 3:
     it
     figure
@@ -36,6 +43,7 @@ OTHERS 1:
     peers(it)
 HUE 5:
     keep(figure, COLOUR)
+    keep(figure, colour_of(figure, <main rare>))
 MARK 1:
     crop(keep(it, colour_of(it, rare)))
 BODY 1:
@@ -61,8 +69,17 @@ NEAR 6:
     nearest(it, OTHERS, <other in_line larger sharing_colour>)
     pick(OTHERS, area, most)
     nearest(it, reject(OTHERS, area, least), <in_line sharing_colour>)
+RANKED 8:
+    layer(sort(OTHERS, area, ORDER), rank(measure(it, PLACE), peers(measure(it, PLACE)), least))
+    layer(sort(OTHERS, PLACE, ORDER), rank(measure(it, area), peers(measure(it, area)), least))
+SEQUEL 8:
+    layer(sort(OTHERS, SERIES, descending), rank(measure(it, SERIES), peers(measure(it, SERIES)), least))
+    layer(sort(OTHERS, SERIES, ascending), plus(rank(measure(it, SERIES), peers(measure(it, SERIES)), least), <1 -1>))
 
-INK 40:
+INK 48:
+    colour_of(RANKED, main)
+    colour_of(SEQUEL, main)
+    colour_of(twin(it, OTHERS, <holes height width minority>), main)
     colour_of(it, <main rare>)
     colour_of(PARTNER, <main rare>)
     colour_of(EXEMPLAR, <main rare>)
@@ -119,6 +136,7 @@ FURTHER_OFFSET 200:
     slide(it, HUE, SIDE)
     slide(it, clear(grid), COURSE)
     align(MARK, NEAR, centres)
+    align(it, RANKED, <top_lefts lefts tops>)
     align(MARK, grid, centres)
     align(crop(HUE), crop(HUE2), <centres top_lefts>)
 DOT 2:
@@ -211,6 +229,54 @@ FURTHER_ACTION 2000:
     fitted(it, NEAR, <scaled tiled centred>)
     spread(it, depth(box(it), around))
     attract(it, NEAR)
+PIECE 8:
+    it
+    MARK
+    BODY
+    box(it)
+    DOT
+    invert(it)
+    outline(it, around)
+GUEST 10:
+    NEAR
+    EXEMPLAR
+    crop(HUE)
+STEP 60:
+    stride(AIM, size(it), <0 1 -1>)
+    stretch(AIM, <2 3>)
+FAR_ACTION 9000:
+    ray(PIECE, figure, AIM, <passing stopping>)
+    ray(it, HUE, AIM, <stopping bouncing>)
+    star(PIECE, HUE, <straight diagonal>, stopping)
+    star(PIECE, figure, <vertical horizontal straight diagonal>, <passing stopping bouncing>)
+    trail(PIECE, grid, STEP)
+    trail(GUEST, grid, align(GUEST, it, ANCHOR))
+    move(PIECE, STEP)
+    move(PIECE, slide(PIECE, figure, AIM))
+    move(GUEST, align(GUEST, PIECE, ANCHOR))
+    move(centred(GUEST, it), stride(AIM, size(GUEST), <0 1>))
+    centred(turn(GUEST, TURN), it)
+    centred(turn(GUEST, upright(COURSE)), it)
+    centred(negative(GUEST), it)
+    centred(scale(GUEST, measure(it, <width area>)), it)
+    fitted(GUEST, trim(it, 1), FIT)
+    fitted(it, GUEST, FIT)
+    reflect(PIECE, GUEST, TURN)
+    kaleidoscope(it, GUEST, GROUP)
+    bridge(PIECE, PARTNER)
+    elbow(it, PARTNER, <vertical horizontal diagonal>)
+    edge(box(unite(it, PARTNER)), around)
+    box(unite(it, PARTNER))
+    complete(it, PARTNER, FREEDOM)
+    find(invert(figure), it, <rigid turning>)
+    find(HUE, it, <rigid turning>)
+    part(box(it), AIM, size(MARK))
+    only(it, half(it, AIM))
+    shift(it, AIM)
+    roll(it, AIM)
+    gravity(it, COURSE)
+    rhythm(cut(it, grid), <straight diagonal>)
+    flood(it, invert(figure))
 
 CUTTING 60:
     it

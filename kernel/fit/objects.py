@@ -14,7 +14,7 @@ from kernel.fit.bitsets import Reading, Rows
 from kernel.fit.cells import BLANK, Easel
 from kernel.fit.crowd import Crowd, manageable
 from kernel.fit.learner import RULE_BITS, Rule
-from kernel.fit.object_recipes import SEGMENTATIONS
+from kernel.fit.object_recipes import ACTION_LEVELS, SEGMENTATIONS
 from kernel.fit.problem import values_of
 from kernel.fit.sheet import COVERED, EXPOSED, HIDDEN, ON_GROUND, WANTED
 from kernel.fit.stencils import stencils
@@ -92,13 +92,12 @@ class Jury:
         self.ink_rows = np.vstack([np.full(crowd.trained, OWN), crowd.numbers(self.inks)[:, : crowd.trained]])
         self.ink_bits = np.array([0] + [one.bits + 2 for one in self.inks]) + layers.bits
 
-    def actions(self, further: bool) -> list[Entry]:
-        """The bank's actions, the users' own, and stencils read from the outputs."""
+    def actions(self, level: int) -> list[Entry]:
+        """The bank's actions up to `level`, the users' own, and stencils read from the outputs."""
         bank = self.crowd.bank
         learned = stencils(self.crowd, self.easel.sheet, self.states(self.easel.wrong))
-        return (
-            bank["ACTION"] + (bank["FURTHER_ACTION"] if further else []) + bank.custom(IMAGE, _CUSTOM_POOLS) + learned
-        )
+        stock = [one for pool in ACTION_LEVELS[: level + 1] for one in bank[pool]]
+        return stock + bank.custom(IMAGE, _CUSTOM_POOLS) + learned
 
     def states(self, wanted: Ints) -> Rows:
         """The state of each training cell."""

@@ -43,8 +43,9 @@ FOCUSED 3:
     focus(input, input, crop(figure))
     focus(input, input, HUE)
     focus(input, input, pick(objects(figure, mixed_corners), area, most))
-PARTS 3:
+PARTS 4:
     objects(figure, <mixed_corners corners>)
+    objects(blocks(grid, 3), sides)
     panels(input, colour_of(input, lattice))
 """,
 )

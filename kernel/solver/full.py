@@ -33,7 +33,7 @@ def _quick(shop: Workshop) -> None:
 def _fair(shop: Workshop) -> None:
     shop.images()
     shop.select(3)
-    shop.objects("PLAIN", False)
+    shop.objects("PLAIN", 0)
     shop.paint(1, 1)
 
 
@@ -41,9 +41,10 @@ def _thorough(shop: Workshop) -> None:
     shop.images()
     shop.select(6)
     shop.enumerate(10_000)
-    shop.objects("PLAIN", True)
+    shop.objects("PLAIN", 1)
     shop.tie()
     shop.paint(2, 1)
+    shop.sweep(1)
     shop.second_round(2, 1, False)
 
 
@@ -96,37 +97,42 @@ class FullSearch:
         shop.paint(0, 0)
         yield 20
         shop.select(4)
-        shop.objects("PLAIN", False)
+        shop.objects("PLAIN", 0)
         shop.paint(1, 1)
         yield 28
         shop.select(14)
-        shop.objects("PLAIN", True)
+        shop.objects("PLAIN", 1)
         shop.paint(2, 1)
         yield 32
         shop.paint(0, 0, (1, 2))
         shop.second_round(2, 0, False)
         self._visit(self._views(2, 1), _quick)
         yield 38
+        shop.sweep(0)
         shop.tie()
-        shop.objects("FURTHER", False)
+        shop.objects("FURTHER", 0)
         shop.enumerate(3_000)
         shop.paint(2, 1)
         yield 44
         shop.second_round(3, 1, True)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
-        shop.in_context(1, True)
+        shop.in_context(1)
         yield 48
         self._visit(self._views(3, 2), _fair)
         yield 54
-        shop.objects("FURTHER", True)
-        shop.in_context(3, True)
+        shop.objects("FURTHER", 1)
+        shop.in_context(3)
         shop.enumerate(20_000)
         shop.paint(2, 2)
         yield 62
 
     def wider(self) -> Iterator[int]:
         shop = self._shop
+        shop.objects("PLAIN", 2)
+        shop.paint(2, 2)
+        shop.sweep(2)
+        yield 64
         self._flips(_fair)
         shop.enumerate(40_000)
         shop.paint(2, 2)

@@ -122,7 +122,7 @@ class Islands:
                 cases = [shares / (jury.ink_bits + 20), shares / (jury.ink_bits + 20) / (1 + contradicted)]
                 return -np.stack([case.max(axis=1) for case in cases], axis=1) / (LENGTH_SCALE + lengths[:, None])
 
-            stock = jury.actions(further=False)
+            stock = jury.actions(0)
             errors = fitness(np.array([one.value for one in stock]), np.array([one.bits for one in stock]))
             helpful = [stock[at] for at in np.argsort(errors.sum(axis=1), kind="stable")[:12].tolist()]
             leaves = {

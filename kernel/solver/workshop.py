@@ -7,7 +7,7 @@ from itertools import islice
 
 from kernel.bank.bank import Entry, entry
 from kernel.dsl.terms import GRID, INPUT, Term, call, let
-from kernel.fit import ties
+from kernel.fit import sweeps, ties
 from kernel.fit.bitsets import Reading, count
 from kernel.fit.canvases import Gallery
 from kernel.fit.cell_recipes import LEVELS
@@ -158,20 +158,29 @@ class Workshop:
             for loop in (ties.by_turn, ties.by_colour):
                 easel.add([entry(easel.scope, term) for term in ties.tied_rules(easel, *loop(easel))], Reading.IMAGE)
 
-    def objects(self, pool: str, further: bool) -> None:
+    def sweep(self, effort: int) -> None:
+        """Cell rules that build on their own paint, in each of the four directions."""
+        if "sweeps" in self._without or not (easel := self.easel(0)):
+            return
+        for earlier in sweeps.WAYS:
+            with self.problem.scope.arena.temporary():
+                fork, view = sweeps.swept(easel, earlier)
+                Workshop(self.problem, self.outlet.through(view), self._without).paint_on(fork, 0, effort)
+
+    def objects(self, pool: str, level: int) -> None:
         """Add what object rules paint to the features, under the segmentations of `pool`."""
         if easel := self.easel(0):
-            self._objects(easel, pool, further)
+            self._objects(easel, pool, level)
 
-    def _objects(self, easel: Easel, pool: str, further: bool) -> None:
+    def _objects(self, easel: Easel, pool: str, level: int) -> None:
         if "objects" in self._without or not easel.wrong.any():
             return
         for layers in segmentations(easel, pool):
             add_object_rules(
-                easel, layers, lambda jury: jury.actions(further), easel.wrong, further and "coats" not in self._without
+                easel, layers, lambda jury: jury.actions(level), easel.wrong, level > 0 and "coats" not in self._without
             )
 
-    def in_context(self, limit: int, further: bool) -> None:
+    def in_context(self, limit: int) -> None:
         """Object and cell rules on the best canvases, which read the whole input and not just the canvas."""
         if self.problem.same_shape or {"canvases", "context"} & set(self._without):
             return
@@ -181,7 +190,7 @@ class Workshop:
                     self.gallery.easel(canvas, whole=True),
                     Workshop(self.problem, self.outlet, self._without),
                 )
-                later._objects(easel, "PLAIN", further)
+                later._objects(easel, "PLAIN", 1)
                 later.paint_on(easel, 1, 1)
 
     def second_round(self, limit: int, level: int, with_objects: bool) -> None:
@@ -203,7 +212,7 @@ class Workshop:
                 easel, later = Easel(self.problem, canvas), Workshop(self.problem, self.outlet, self._without)
                 self._repeat(fit)
                 if with_objects:
-                    later._objects(easel, "PLAIN", False)
+                    later._objects(easel, "PLAIN", 0)
                 later.paint_on(easel, level, 0)
 
     def _repeat(self, fit: Fit) -> None:
