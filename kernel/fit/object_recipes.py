@@ -12,7 +12,8 @@ SEGMENTATIONS = Cookbook(
     """
 PLAIN 3:
     objects(figure, <corners mixed_corners sides>)
-FURTHER 10:
+FURTHER 11:
+    reject(objects(figure, sides), area, least)
     split_colors(figure)
     objects(figure, mixed_sides)
     panels(grid, colour_of(grid, lattice))
@@ -118,6 +119,10 @@ COURSE 24:
     outward(it, grid)
     veer(outward(it, grid), half_turn)
     toward(it, crop(HUE))
+BEARING 5:
+    upright(heading(it, CUE))
+    upright(toward(it, NEAR))
+    upright(outward(it, grid))
 AIM 32:
     DIRECTION
     COURSE

@@ -22,7 +22,7 @@ from kernel.jit import compiled
 
 OWN = 10
 """The ink of an action that keeps its own colours."""
-ROUNDS = 4
+ROUNDS = 5
 TRIED = 24
 """How many actions get conditions in each round."""
 PROPOSED = 4
@@ -95,7 +95,7 @@ class Jury:
     def actions(self, level: int) -> list[Entry]:
         """The bank's actions up to `level`, the users' own, and stencils read from the outputs."""
         bank = self.crowd.bank
-        learned = stencils(self.crowd, self.easel.sheet, self.states(self.easel.wrong))
+        learned = stencils(self.crowd, self.easel.sheet, self.states(self.easel.wrong), turning=level > 0)
         stock = [one for pool in ACTION_LEVELS[: level + 1] for one in bank[pool]]
         return stock + bank.custom(IMAGE, _CUSTOM_POOLS) + learned
 

@@ -1,6 +1,9 @@
 """Stencils: what the outputs show around the box of every object of one kind."""
 
+from functools import partial
+
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel.bank.bank import Entry, entry
 from kernel.dsl.piece import CLEAR, Ints, zeros
@@ -42,20 +45,45 @@ def _evidence(arena: Ints, objects: int, owners: Ints, frames: Ints, target: Row
     return evidence
 
 
-def stencils(crowd: Crowd, sheet: Sheet, states: Rows) -> list[Entry]:
-    """A stencil for all the objects, and one for each colour, area and shape that recurs."""
-    objects, owners = crowd.scope.value(IT), crowd.owners[: crowd.trained]
-    evidence = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states).reshape(
-        len(owners), -1
-    )
-    kinds = crowd.numbers([entry(crowd.scope, kind) for kind in _KINDS])[:, : len(owners)]
-    groups = [np.ones(len(owners), bool), *(row == kind for row in kinds for kind in np.unique(row)[:10])]
-    patterns: dict[tuple[tuple[int, ...], ...], None] = {}
-    for group in {group.tobytes(): group for group in groups if group.sum() > 1}.values():
-        votes = np.where(evidence[group].min(axis=0) < 0, 0, evidence[group].sum(axis=0)).reshape(_SIDE, _SIDE, _INKS)
+def _patterns(evidence: Ints, groups: list[NDArray[np.bool_]]) -> list[Term]:
+    """For each group of objects, what enough of them show and none contradicts."""
+    patterns = []
+    for group in groups:
+        votes = np.where(evidence[group].min(axis=0) < 0, 0, evidence[group].sum(axis=0))
         pattern = np.where(votes.max(axis=2) >= max(2, 0.4 * group.sum()), votes.argmax(axis=2), CLEAR)
         while len(pattern) > 3 and (pattern[1:-1, 1:-1] != CLEAR).sum() == (pattern != CLEAR).sum():
             pattern = pattern[1:-1, 1:-1]
         if (pattern != CLEAR).any():
-            patterns[tuple(map(tuple, pattern.tolist()))] = None
-    return [entry(crowd.scope, call("stencil", IT, Term("grid", (), pattern))) for pattern in patterns]
+            patterns.append(Term("grid", (), tuple(map(tuple, pattern.tolist()))))
+    return list(dict.fromkeys(patterns))
+
+
+def _groups(kinds: Ints, members: NDArray[np.bool_]) -> list[NDArray[np.bool_]]:
+    """All the `members`, and those of each kind that recurs."""
+    groups = [members, *(members & (row == kind) for row in kinds for kind in np.unique(row)[:10])]
+    return list({group.tobytes(): group for group in groups if group.sum() > 1}.values())
+
+
+def _faced(evidence: Ints, turns: Ints) -> Ints:
+    """Each object's evidence under its own turn."""
+    for bit, turned in (
+        (4, partial(np.swapaxes, axis1=1, axis2=2)),
+        (1, partial(np.flip, axis=2)),
+        (2, partial(np.flip, axis=1)),
+    ):
+        evidence = np.where((turns & bit > 0)[:, None, None, None], turned(evidence), evidence)
+    return evidence
+
+
+def stencils(crowd: Crowd, sheet: Sheet, states: Rows, turning: bool) -> list[Entry]:
+    """Stencils for all the objects, and for each colour, area and shape; with `turning`, also ones that face a course."""
+    objects, owners = crowd.scope.value(IT), crowd.owners[: crowd.trained]
+    evidence = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states)
+    evidence = evidence.astype(np.int8).reshape(len(owners), _SIDE, _SIDE, _INKS)
+    kinds = crowd.numbers([entry(crowd.scope, kind) for kind in _KINDS])[:, : len(owners)]
+    patterns = _patterns(evidence, _groups(kinds, np.ones(len(owners), bool)))
+    bearings = crowd.bank["BEARING"] if turning else []
+    for bearing, turns in zip(bearings, crowd.numbers(bearings)[:, : len(owners)], strict=True):
+        faced = _patterns(_faced(evidence, turns), _groups(kinds[:1], turns >= 0))
+        patterns += [call("unface", pattern, bearing.term) for pattern in faced]
+    return [entry(crowd.scope, call("stencil", IT, pattern)) for pattern in patterns]

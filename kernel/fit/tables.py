@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel.bank.bank import Entry, entry
-from kernel.dsl.piece import Ints, zeros
+from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.terms import Term, call
 from kernel.fit.bitsets import Reading, Rows
 from kernel.fit.cells import Painter
@@ -51,6 +51,14 @@ def _sizes(rows: Rows, combinations: Ints, target: Rows, canvas: Rows, origins: 
     return sizes
 
 
+def _numbered(rows: Rows) -> Rows:
+    """Rows whose keys are too high for `_sizes` to tell apart, with the keys numbered from 0."""
+    numbered = rows.copy()
+    for index in np.flatnonzero(((rows >= 31) & (rows != CLEAR)).any(axis=1)).tolist():
+        numbered[index] = np.unique(rows[index], return_inverse=True)[1]
+    return numbered
+
+
 def tables(painter: Painter) -> list[Entry]:
     """The shortest lookups that give every training output."""
     easel, sheet = painter.easel, painter.easel.sheet
@@ -69,7 +77,7 @@ def tables(painter: Painter) -> list[Entry]:
     combinations = np.concatenate(
         [np.stack([one, other, other], 1), np.stack([0 * one, one, other], 1)[(one > 0) & (one < other)]]
     )
-    sizes = _sizes(rows, combinations, target, rows[0], sheet.origins[cells // 64])
+    sizes = _sizes(_numbered(rows), combinations, target, rows[0], sheet.origins[cells // 64])
     easel.problem.charge(len(combinations) // 40)
     distinct = np.diff(combinations, axis=1, prepend=-1) > 0
     bits = (np.array([painter.entries[key].bits for key in keys])[combinations] * distinct).sum(axis=1)

@@ -45,7 +45,7 @@ def _thorough(shop: Workshop) -> None:
     shop.tie()
     shop.paint(2, 1)
     shop.sweep(1)
-    shop.second_round(2, 1, False)
+    shop.second_round(2, 1)
 
 
 def _evolved(islands: Islands, shop: Workshop) -> None:
@@ -66,29 +66,32 @@ class FullSearch:
         with suppress(ArenaFullError), self._problem.scope.arena.temporary():
             yield
 
-    def _visit(self, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
+    def _visit(self, shop: Workshop, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
         for view in views:
-            outlet = self._shop.outlet.through(view, discount)
+            outlet = shop.outlet.through(view, discount)
             if outlet.max_bits > 10:
                 with self._scratch():
                     plan(Workshop(view.problem, outlet, self._without))
 
-    def _views(self, turns: int, others: int) -> list[View]:
+    def _views(self, shop: Workshop, turns: int, others: int) -> list[View]:
         if "views" in self._without:
             return []
-        viewer = Viewer(self._problem)
+        viewer = Viewer(shop.problem)
         return [
             *viewer.simplified("COLLAPSED"),
             *islice(viewer.simplified("ROLES"), others),
             *viewer.parts(),
-            *other_backgrounds(self._problem),
+            *other_backgrounds(shop.problem),
             *islice(viewer.simplified("FOCUSED"), others),
             *islice(viewer.simplified("FACING"), turns),
         ]
 
+    def _nested(self, shop: Workshop) -> None:
+        self._visit(shop, self._views(shop, 2, 1), _quick)
+
     def _flips(self, plan: Plan) -> None:
         if "flips" not in self._without:
-            self._visit(flipped(self._problem, self._task.train, self._task.tests), plan, FLIP_DISCOUNT)
+            self._visit(self._shop, flipped(self._problem, self._task.train, self._task.tests), plan, FLIP_DISCOUNT)
 
     def shallow(self) -> Iterator[int]:
         shop = self._shop
@@ -105,8 +108,8 @@ class FullSearch:
         shop.paint(2, 1)
         yield 32
         shop.paint(0, 0, (1, 2))
-        shop.second_round(2, 0, False)
-        self._visit(self._views(2, 1), _quick)
+        shop.second_round(2, 0)
+        self._visit(shop, self._views(shop, 2, 1), _quick)
         yield 38
         shop.sweep(0)
         shop.tie()
@@ -114,12 +117,12 @@ class FullSearch:
         shop.enumerate(3_000)
         shop.paint(2, 1)
         yield 44
-        shop.second_round(3, 1, True)
+        shop.second_round(3, 1)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
         shop.in_context(1)
         yield 48
-        self._visit(self._views(3, 2), _fair)
+        self._visit(shop, self._views(shop, 3, 2), _fair)
         yield 54
         shop.objects("FURTHER", 1)
         shop.in_context(3)
@@ -137,15 +140,22 @@ class FullSearch:
         shop.enumerate(40_000)
         shop.paint(2, 2)
         yield 66
-        self._visit(self._views(5, 3), _thorough)
+        self._visit(shop, self._views(shop, 5, 3), _thorough)
         yield 70
-        shop.second_round(6, 2, True)
+        shop.second_round(6, 2)
         shop.paint(2, 2, range(1, 5))
+        yield 72
+        shop.objects("FURTHER", 2)
+        shop.paint(2, 2)
+        self._visit(shop, self._views(shop, 3, 2), self._nested)
+        for place in (1, 2, 3):
+            shop.objects("PLAIN", 1, place)
+            shop.paint(2, 1, (place,))
         yield 74
 
     def deep(self, islands: Islands) -> Iterator[int]:
         """The open-ended part: evolution on the task and, every third turn, in one of its views."""
-        shop, views = self._shop, self._views(5, 3)
+        shop, views = self._shop, self._views(self._shop, 5, 3)
         for turn in count(1):
             if not islands.enabled:
                 if not shop.enumerate(40_000):
@@ -155,7 +165,7 @@ class FullSearch:
                 with self._scratch():
                     islands.visit(shop.fork())
             else:
-                self._visit([views[turn // 3 % len(views)]], partial(_evolved, islands))
+                self._visit(shop, [views[turn // 3 % len(views)]], partial(_evolved, islands))
             self._problem.charge(1)
             gc.collect(0)  # The collector is off during a search, and this part has no end.
             yield min(74 + turn // 2, LONGEST_SUFFICIENT)

@@ -167,9 +167,9 @@ class Workshop:
                 fork, view = sweeps.swept(easel, earlier)
                 Workshop(self.problem, self.outlet.through(view), self._without).paint_on(fork, 0, effort)
 
-    def objects(self, pool: str, level: int) -> None:
+    def objects(self, pool: str, level: int, place: int = 0) -> None:
         """Add what object rules paint to the features, under the segmentations of `pool`."""
-        if easel := self.easel(0):
+        if easel := self.easel(place):
             self._objects(easel, pool, level)
 
     def _objects(self, easel: Easel, pool: str, level: int) -> None:
@@ -193,7 +193,7 @@ class Workshop:
                 later._objects(easel, "PLAIN", 1)
                 later.paint_on(easel, 1, 1)
 
-    def second_round(self, limit: int, level: int, with_objects: bool) -> None:
+    def second_round(self, limit: int, level: int) -> None:
         """Fit again on what the best partial programs make, with the features recomputed."""
         if "rounds" in self._without or not self._partials:
             return
@@ -211,9 +211,9 @@ class Workshop:
                     continue
                 easel, later = Easel(self.problem, canvas), Workshop(self.problem, self.outlet, self._without)
                 self._repeat(fit)
-                if with_objects:
-                    later._objects(easel, "PLAIN", 0)
-                later.paint_on(easel, level, 0)
+                if level:
+                    later._objects(easel, "PLAIN", level - 1)
+                later.paint_on(easel, level, level // 2)
 
     def _repeat(self, fit: Fit) -> None:
         """Apply a partial program until nothing changes."""
