@@ -1,5 +1,6 @@
 """Sets of items as rows of 64-bit words, and the conditions that rows of numbers give rise to."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -37,6 +38,10 @@ class Test(IntEnum):
 def pack(flags: NDArray[np.bool_]) -> Ints:
     """Flags as bitsets, along the last axis."""
     return np.packbits(flags, axis=-1, bitorder="little").view(np.int64)
+
+
+def unpack(bits: Ints) -> NDArray[np.bool_]:
+    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(np.bool_)
 
 
 def count(bits: Ints) -> int:
@@ -86,16 +91,15 @@ def _extract(rows: Rows, readings: Ints, valid: Ints, train: int, constants: Row
 
 
 class Conditions(NamedTuple):
-    """Conditions, shortest first. Those that split the training items alike share a digest."""
+    """Sets of items, each with the feature, test and level that define it."""
 
     sets: Ints
     features: Ints
     tests: Ints
     levels: Ints
-    digests: Ints
     bits: Ints
     distinct: Ints
-    """The first with each digest."""
+    """Shortest first, one for each way of splitting the training items."""
     columns: Ints
     """The training words of the `distinct` conditions, transposed, so that one word is counted against all at once."""
 
@@ -113,7 +117,16 @@ def conditions(rows: Rows, readings: Ints, bits: Ints, valid: Ints, train: int, 
     lengths = bits[features] + _TEST_BITS[readings[features], tests] + counted * _LEVEL_BITS[levels]
     order = np.argsort(lengths, kind="stable")
     distinct = order[np.sort(np.unique(digests[order], return_index=True)[1])[:limit]]
-    return Conditions(sets, features, tests, levels, digests, lengths, distinct, sets[distinct, :train].T.copy())
+    return Conditions(
+        sets[: len(features)], features, tests, levels, lengths, distinct, sets[distinct, :train].T.copy()
+    )
+
+
+def meeting(conditions: Conditions, literals: Iterable[int], items: Ints) -> Ints:
+    """The `items` for which all the `literals` hold. A literal is twice a condition's index, plus one if negated."""
+    for literal in literals:
+        items = items & (conditions.sets[literal >> 1, : len(items)] ^ -(literal & 1))
+    return items
 
 
 @compiled("void(u1[:, ::1], u1[:, ::1], i8[::1], u1[:, ::1], i8[:, ::1], i8[:, ::1])")

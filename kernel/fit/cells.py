@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel.bank.bank import Bank, Entry, entry
-from kernel.dsl.piece import Ints
+from kernel.dsl.piece import CLEAR, Ints
 from kernel.dsl.terms import GRID, Term, call, colour, number
 from kernel.dsl.types import COLOUR, DIRECTION, FIELD, IMAGE, LAYERS, MASK, NUMBER
 from kernel.fit import bitsets
-from kernel.fit.bitsets import Reading, Test, count
+from kernel.fit.bitsets import Reading, Rows, Test, count, meeting, pack, unpack
 from kernel.fit.cell_recipes import CELLS
-from kernel.fit.learner import Actions, Effort, Rule, RuleList, best_lists, best_rules
+from kernel.fit.learner import Actions, Effort, Rule, RuleList, best_lists, best_rules, covered
 from kernel.fit.problem import BACKGROUND, Problem, values_of
+from kernel.fit.rivals import novel, rival_rules
 from kernel.fit.sheet import Sheet
 
 MAX_CONDITIONS = 12_000
@@ -98,7 +99,7 @@ class Painter:
         self.readings, bits = np.array(readings, np.int64), np.array([one.bits for one in self.entries])
         self.rows = sheet.rows(values_of(self.entries))
         self.conditions = bitsets.conditions(self.rows, self.readings, bits, sheet.valid, sheet.train, MAX_CONDITIONS)
-        images = np.flatnonzero(self.readings == Reading.IMAGE)
+        self._images = images = np.flatnonzero(self.readings == Reading.IMAGE)
         agree, clash = sheet.compare(self.rows)
         self.sources = [self.entries[index].term for index in images.tolist()] + list(
             map(colour, sheet.colours.tolist())
@@ -152,18 +153,34 @@ class Painter:
         return Fit(self.easel.close(self.body(state)), self.easel.canvas.bits + state.bits, state.errors)
 
     def variants(self, state: RuleList) -> Iterator[RuleList]:
-        """The list with one condition swapped for the shortest that differs from it only on the tests."""
-        found = self.conditions
+        """The list with one rule swapped for a rival, which has another condition or another source."""
+        sheet, actions, open_ = self.easel.sheet, self.actions, self.easel.everything
         for place, rule in enumerate(state.rules):
-            for literal in rule.literals:
-                own = found.sets[literal >> 1]
-                twins = np.flatnonzero(found.digests == found.digests[literal >> 1])
-                flips = (found.sets[twins, 0] ^ own[0]) & 1
-                differs = ((found.sets[twins] ^ (flips[:, None] * self.easel.sheet.valid)) != own).any(axis=1)
-                for at in np.flatnonzero(differs)[np.argsort(found.bits[twins[differs]], kind="stable")[:2]].tolist():
-                    other = 2 * int(twins[at]) + ((literal & 1) ^ int(flips[at]))
-                    swapped = rule._replace(literals=tuple(other if one == literal else one for one in rule.literals))
-                    extra = int(found.bits[twins[at]] - found.bits[literal >> 1])
-                    yield state._replace(
-                        rules=(*state.rules[:place], swapped, *state.rules[place + 1 :]), bits=state.bits + extra
-                    )
+            reached = meeting(self.conditions, rule.literals, open_)
+            mended = reached & actions.agree[rule.action] & ~actions.agree[state.default]
+            own, default = self._paints([rule.action, state.default])
+            affected = pack((own != CLEAR) & (own != default)) & sheet.valid
+            rivals = list(rival_rules(self.conditions, rule, mended, actions.clash[rule.action] & open_, affected))
+
+            fitting = np.flatnonzero(~((mended & ~actions.agree) | (reached & actions.clash)).any(axis=1))
+            tested = unpack(meeting(self.conditions, rule.literals, sheet.valid))
+            tested[: 64 * sheet.train] = False
+            paints = self._paints([rule.action, *fitting.tolist()])[:, tested]
+            paints = np.where(paints == CLEAR, default[tested], paints)
+            for action in fitting[novel(paints[1:], actions.bits[fitting], paints[0])].tolist():
+                extra = int(actions.bits[action] - actions.bits[rule.action])
+                rivals.append(rule._replace(action=action, bits=rule.bits + extra))
+
+            for rival in rivals:
+                rules = (*state.rules[:place], rival, *state.rules[place + 1 :])
+                yield state._replace(rules=rules, bits=state.bits + rival.bits - rule.bits)
+            open_ = open_ & ~covered(self.conditions, actions, rule)
+
+    def _paints(self, actions: list[int]) -> Rows:
+        """The colour that each action gives each cell."""
+        images, colours = self._images, self.easel.sheet.colours
+        blank = np.zeros_like(self.rows[0])
+        return np.array(
+            [self.rows[images[at]] if at < len(images) else blank + colours[at - len(images)] for at in actions],
+            np.uint8,
+        )

@@ -12,10 +12,11 @@ from kernel.dsl.store import read_number, span
 from kernel.dsl.terms import IT, Term, call, colour, for_each, literal, number
 from kernel.dsl.types import LAYERS
 from kernel.fit import bitsets
-from kernel.fit.bitsets import Conditions, Reading, Test, pack
+from kernel.fit.bitsets import Conditions, Reading, Test, meeting, pack, unpack
 from kernel.fit.learner import Actions, Effort, Rule, best_rules
 from kernel.fit.object_recipes import OBJECTS
 from kernel.fit.problem import Problem, values_of
+from kernel.fit.rivals import rival_rules
 from kernel.jit import compiled
 
 MAX_OBJECTS = 64
@@ -52,8 +53,8 @@ class Crowd:
         self.charge: Charge = lambda applications: problem.charge(weight * applications)
         self.bank = Bank(self.scope, OBJECTS, {"COLOUR": problem.colours(scope.names["figure"][0])}, self.charge)
         self._slots = 64 * self.owners + np.arange(len(self.owners)) - np.searchsorted(self.owners, self.owners)
-        self._examples = scope.size
-        self._everyone = self.bitset(np.ones((1, self.trained), bool))[0]
+        self._valid = pack(np.bincount(self._slots, minlength=64 * scope.size) > 0)
+        self._everyone = self._valid[: problem.pairs]
 
     def numbers(self, entries: list[Entry]) -> Ints:
         return numbers(self.problem.words, values_of(entries), self.scope.size)
@@ -66,10 +67,8 @@ class Crowd:
 
     def members(self, rule: Rule) -> NDArray[np.bool_]:
         """The training objects that meet a rule's conditions."""
-        chosen = self._everyone
-        for one in rule.literals:
-            chosen = chosen & (self.conditions.sets[one >> 1, : len(chosen)] ^ -(one & 1))
-        return np.unpackbits(chosen.view(np.uint8), bitorder="little")[self._slots[: self.trained]].astype(bool)
+        chosen = meeting(self.conditions, rule.literals, self._everyone) if rule.literals else self._everyone
+        return unpack(chosen)[self._slots[: self.trained]]
 
     @cached_property
     def _features(self) -> list[Entry]:
@@ -84,13 +83,12 @@ class Crowd:
     def conditions(self) -> Conditions:
         found = self.numbers(self._features)
         found[-1] = self._shapes[1]
-        rows = np.full((len(found), 64 * self._examples), CLEAR, np.uint8)
+        rows = np.full((len(found), 64 * len(self._valid)), CLEAR, np.uint8)
         rows[:, self._slots] = np.where(found < 0, CLEAR, found.clip(max=CLEAR - 1))
         readings = np.full(len(found), Reading.KIND, np.int64)
         readings[: len(self.bank["NUMBER"])] = Reading.FIELD
         bits = np.array([one.bits for one in self._features]) - 3 * (readings == Reading.KIND)
-        valid = pack(np.isin(np.arange(rows.shape[1]), self._slots))
-        return bitsets.conditions(rows, readings, bits, valid, self.problem.pairs, 3000)
+        return bitsets.conditions(rows, readings, bits, self._valid, self.problem.pairs, 3000)
 
     def rules(self, right: Ints, wrong: Ints, bits: int) -> list[Rule]:
         """Rules that cover the `right` objects and none of the `wrong`."""
@@ -100,6 +98,13 @@ class Crowd:
         rules, work = best_rules(self.conditions, actions, self._everyone, self._everyone, origins, EFFORT)
         self.problem.charge(work)
         return [rule for rule in rules if not rule.slips]
+
+    def rivals(self, rule: Rule, right: Ints, wrong: Ints) -> list[Rule]:
+        """Rules that do as well as `rule`, but choose other objects on the tests."""
+        if not rule.literals:
+            return []
+        mended = meeting(self.conditions, rule.literals, right)
+        return list(rival_rules(self.conditions, rule, mended, wrong, self._valid))
 
     def _condition(self, index: int) -> Term:
         feature, level = int(self.conditions.features[index]), int(self.conditions.levels[index])

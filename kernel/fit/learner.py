@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kernel.bank.bank import Charge
 from kernel.dsl.piece import Ints, zeros
-from kernel.fit.bitsets import Conditions, overlap
+from kernel.fit.bitsets import Conditions, meeting, overlap
 from kernel.jit import compiled, helper, popcount
 
 MAX_CONDITIONS = 3
@@ -233,10 +233,7 @@ def best_rules(
 
 def covered(conditions: Conditions, actions: Actions, rule: Rule) -> Ints:
     """The training items that `rule` acts on."""
-    items: Ints = actions.agree[rule.action] | actions.clash[rule.action]
-    for literal in rule.literals:
-        items = items & (conditions.sets[literal >> 1, : len(items)] ^ -(literal & 1))
-    return items
+    return meeting(conditions, rule.literals, actions.agree[rule.action] | actions.clash[rule.action])
 
 
 class RuleList(NamedTuple):

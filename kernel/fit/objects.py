@@ -1,6 +1,8 @@
 """Object rules: find the actions that explain what changed around each object, then learn which objects take them."""
 
+from bisect import insort
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +12,13 @@ from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import GRID, IT, Term, call, colour, for_each
 from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
-from kernel.fit.bitsets import Reading, Rows
+from kernel.fit.bitsets import Reading, Rows, unpack
 from kernel.fit.cells import BLANK, Easel
 from kernel.fit.crowd import Crowd, manageable
 from kernel.fit.learner import RULE_BITS, Rule
 from kernel.fit.object_recipes import ACTION_LEVELS, SEGMENTATIONS
 from kernel.fit.problem import values_of
+from kernel.fit.rivals import RIVALS
 from kernel.fit.sheet import COVERED, EXPOSED, HIDDEN, ON_GROUND, WANTED
 from kernel.fit.stencils import stencils
 from kernel.jit import compiled
@@ -82,6 +85,14 @@ def _totals(verdicts: NDArray[np.int16], inks: Ints) -> Ints:
     return totals
 
 
+class Option(NamedTuple):
+    """An action in one ink, with its verdict on each training object."""
+
+    term: Term
+    bits: int
+    verdict: NDArray[np.int16]
+
+
 class Jury:
     """Judges actions on the objects of one segmentation, in every ink: their own, a constant or an expression."""
 
@@ -106,7 +117,7 @@ class Jury:
         target = easel.sheet.target[0, : len(canvas)]
         kinds = np.where(target == blank, EXPOSED, np.where(target == canvas, HIDDEN, COVERED))
         on_ground = (canvas == blank) & (target != blank)
-        flags = WANTED * np.unpackbits(wanted.view(np.uint8), bitorder="little") + ON_GROUND * on_ground
+        flags = WANTED * unpack(wanted) + ON_GROUND * on_ground
         return (kinds + flags).astype(np.uint8)
 
     def judge(self, actions: Ints, states: Rows) -> tuple[NDArray[np.int16], Ints, Ints]:
@@ -119,39 +130,48 @@ class Jury:
         mended, contradicted = _totals(verdicts, self.ink_rows)
         return verdicts, mended, contradicted
 
-    def _proposals(self, actions: list[Entry], wanted: Ints) -> tuple[list[tuple[Term, Rule]], list[Entry]]:
-        """The best actions with their conditions, and all the actions that mend anything."""
-        crowd, proposals, tried = self.crowd, list[tuple[float, int, Term, Rule]](), set[bytes]()
+    def _options(self, actions: list[Entry], wanted: Ints) -> tuple[list[list[Option]], list[Entry]]:
+        """The promising options, grouped by their verdicts; and all the actions that mend anything."""
         verdicts, mended, contradicted = self.judge(values_of(actions), self.states(wanted))
         bits = np.add.outer([one.bits for one in actions], self.ink_bits)
         promise = mended / (bits + 8 * (contradicted > 0) + np.sqrt(contradicted))
-        for at in np.argsort(-promise, axis=None, kind="stable")[: 4 * TRIED].tolist():
-            action, ink = divmod(at, len(self.ink_rows))
-            if not mended[action, ink] or len(tried) == TRIED:
-                break
-            least = bits[action, ink] + RULE_BITS + SHORTEST_CONDITION * (contradicted[action, ink] > 0)
-            if len(proposals) >= PROPOSED and mended[action, ink] / least <= -proposals[PROPOSED - 1][0]:
-                continue
-            inks = self.ink_rows[ink]
-            verdict = np.where(inks < 0, 0, verdicts[action, np.arange(crowd.trained), inks.clip(0)])
-            if verdict.tobytes() in tried:
-                continue
-            tried.add(verdict.tobytes())
+        useful = np.flatnonzero(mended)
+        best = useful[np.argsort(-promise.ravel()[useful], kind="stable")[: 4 * TRIED]]
+        chosen, inks = np.divmod(best, len(self.ink_rows))
+        rows = self.ink_rows[inks]
+        found = np.where(rows < 0, 0, verdicts[chosen[:, None], np.arange(self.crowd.trained), rows.clip(0)])
+        groups: dict[bytes, list[Option]] = {}
+        for action, ink, verdict in zip(chosen.tolist(), inks.tolist(), found, strict=True):
             term = call("recolour", actions[action].term, self.inks[ink - 1].term) if ink else actions[action].term
-            right, wrong = crowd.bitset(np.stack([verdict > 0, verdict < 0]))
-            for rule in crowd.rules(right, wrong, int(bits[action, ink])):
-                proposals.append((-verdict[crowd.members(rule)].sum() / rule.bits, len(proposals), term, rule))
-            proposals.sort()
-        useful = [actions[index] for index in np.flatnonzero(mended.any(axis=1)).tolist()]
-        return [(term, rule) for _, _, term, rule in proposals[:PROPOSED]], useful
+            groups.setdefault(verdict.tobytes(), []).append(Option(term, int(bits[action, ink]), verdict))
+        return list(groups.values())[:TRIED], [actions[at] for at in np.flatnonzero(mended.any(axis=1)).tolist()]
+
+    def _proposals(self, groups: list[list[Option]]) -> list[tuple[Term, Rule]]:
+        """The best actions with their conditions; then the rivals of the first."""
+        crowd, ranked = self.crowd, list[tuple[float, int, Rule]]()
+        for index, ((_, bits, verdict), *_) in enumerate(groups):
+            least = bits + RULE_BITS + SHORTEST_CONDITION * (verdict.min() < 0)
+            if len(ranked) < PROPOSED or verdict.clip(0).sum() / least > -ranked[PROPOSED - 1][0]:
+                for rule in crowd.rules(*self._sides(verdict), bits):
+                    insort(ranked, (-verdict[crowd.members(rule)].sum() / rule.bits, index, rule))
+        proposals = [(groups[index][0].term, rule) for _, index, rule in ranked[:PROPOSED]]
+        for _, index, rule in ranked[:1]:
+            first, *alike = groups[index]
+            proposals += [(other.term, rule) for other in alike[:RIVALS]]
+            proposals += [(first.term, rival) for rival in crowd.rivals(rule, *self._sides(first.verdict))[:RIVALS]]
+        return proposals
+
+    def _sides(self, verdict: NDArray[np.int16]) -> tuple[Ints, Ints]:
+        right, wrong = self.crowd.bitset(np.array([verdict > 0, verdict < 0]))
+        return right, wrong
 
     def rules(self, actions: list[Entry], wanted: Ints) -> tuple[list[Term], list[Term]]:
         """Images that rules paint, and masks of the objects that they act on. Each round aims at what is left."""
         images: list[Term] = []
         masks: list[Term] = []
         for _ in range(ROUNDS):
-            best, actions = self._proposals(actions, wanted) if actions and wanted.any() else ([], [])
-            if not best:
+            groups, actions = self._options(actions, wanted) if actions and wanted.any() else ([], [])
+            if not (best := self._proposals(groups)):
                 break
             painted = [call("place", GRID, self.crowd.each(term, rule)) for term, rule in best]
             images += painted

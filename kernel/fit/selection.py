@@ -29,7 +29,8 @@ def selections(problem: Problem, scope: Scope, layers: Entry) -> list[Term]:
             right = gaps[index] == least[index, owners]
             fitting = right if least[index].sum() == 0 else gaps[index] <= 1
             chosen, refused = crowd.bitset(np.stack([right, ~fitting]))
-            for rule in crowd.rules(chosen, refused, cuttings[index].bits):
+            rules = crowd.rules(chosen, refused, cuttings[index].bits)
+            for rule in rules + [rival for best in rules[:1] for rival in crowd.rivals(best, chosen, refused)]:
                 found.append(call("top", crowd.each(cuttings[index].term, rule)))
     return found
 
