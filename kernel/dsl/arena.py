@@ -46,6 +46,8 @@ class Arena:
         self.words[TOP] = FIRST_VALUE
         self.depth = 0
         """How many `temporary` blocks are open."""
+        self._numbers: dict[int, Value] = {}
+        """Those stored outside every `temporary` block, which stay."""
         self.undefined = self.number(NONE)
 
     @property
@@ -70,7 +72,10 @@ class Arena:
         return _store_grids(self.words, np.concatenate([grid.ravel() for grid in grids]).astype(np.uint8), shapes)
 
     def number(self, number: int) -> Value:
-        return _store_number(self.words, number)
+        value = self._numbers.get(number) or _store_number(self.words, number)
+        if not self.depth:
+            self._numbers[number] = value
+        return value
 
     def spans(self, value: Value, examples: int) -> Ints:
         """First, count and digest for each example."""

@@ -111,40 +111,42 @@ class FullSearch:
         shop.second_round(2, 0)
         self._visit(shop, self._views(shop, 2, 1), _quick)
         yield 38
-        shop.sweep(0)
-        shop.tie()
         shop.objects("FURTHER", 0)
-        shop.enumerate(3_000)
+        shop.tie()
         shop.paint(2, 1)
-        yield 44
-        shop.second_round(3, 1)
+        shop.in_context(1)
+        shop.sweep(0)
+        yield 42
+        shop.enumerate(3_000)
+        shop.objects("FURTHER", 1)
+        shop.paint(2, 2)
+        yield 46
+        shop.second_round(2, 1)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
-        shop.in_context(1)
         yield 48
+        shop.objects("PLAIN", 2)
+        shop.paint(2, 2)
+        yield 50
         self._visit(shop, self._views(shop, 3, 2), _fair)
         yield 54
-        shop.objects("FURTHER", 1)
-        shop.in_context(3)
-        shop.enumerate(20_000)
-        shop.paint(2, 2)
-        yield 62
 
     def wider(self) -> Iterator[int]:
         shop = self._shop
-        shop.objects("PLAIN", 2)
+        shop.in_context(3)
+        shop.enumerate(20_000)
         shop.paint(2, 2)
         shop.sweep(2)
-        yield 64
+        yield 58
         self._flips(_fair)
         shop.enumerate(40_000)
         shop.paint(2, 2)
-        yield 66
+        yield 62
         self._visit(shop, self._views(shop, 5, 3), _thorough)
-        yield 70
+        yield 66
         shop.second_round(6, 2)
         shop.paint(2, 2, range(1, 5))
-        yield 72
+        yield 70
         shop.objects("FURTHER", 2)
         shop.paint(2, 2)
         self._visit(shop, self._views(shop, 3, 2), self._nested)
