@@ -91,10 +91,10 @@ INK 48:
 AMOUNT 30:
     measure(it, <area height width colour_count minority holes gaps symmetry slenderness length patches>)
     count_colour(it, COLOUR)
-    measure(strip(cut(figure, it), colour_of(it, main)), area)
+    measure(strip(cut(figure, it), colour_of(it, main)), <area patches>)
     margin(it, grid)
     count_related(it, OTHERS, <touching contained containing in_line>)
-NUMBER 260:
+NUMBER 300:
     AMOUNT
     rank(AMOUNT, peers(AMOUNT), <most least>)
     occurrences(AMOUNT, peers(AMOUNT))
@@ -106,6 +106,10 @@ NUMBER 260:
     equals(measure(it, shape), measure(PARTNER, shape))
     measure(differ(it, turn(it, <flip_x flip_y>)), area)
     relates(it, PARTNER, <touching in_line containing>)
+    count_related(it, having(OTHERS, COLOUR), <touching contained in_line>)
+    exceeds(measure(it, PLACE), measure(crop(HUE), PLACE))
+    exceeds(measure(it, area), measure(NEAR, area))
+    measure(NEAR, <area colour_count>)
 TINT 20:
     colour_of(it, <main rare centre>)
     colour_of(NEAR, main)
@@ -234,8 +238,9 @@ FURTHER_ACTION 2000:
     fitted(it, NEAR, <scaled tiled centred>)
     spread(it, depth(box(it), around))
     attract(it, NEAR)
-PIECE 8:
+PIECE 10:
     it
+    crop(keep(it, COLOUR))
     MARK
     BODY
     box(it)
@@ -257,6 +262,16 @@ FAR_ACTION 9000:
     trail(PIECE, grid, STEP)
     trail(GUEST, grid, align(GUEST, it, ANCHOR))
     move(PIECE, STEP)
+    move(it, align(PIECE, grid, centres))
+    move(it, align(PIECE, GUEST, <centres contact>))
+    move(GUEST, align(crop(keep(GUEST, colour_of(it, <main rare>))), it, <centres top_lefts>))
+    move(box(it), stride(COURSE, size(it), <0 1>))
+    trim(box(it), minus(0, AMOUNT))
+    cut(ray(it, figure, AIM, passing), pad(it, <2 3>))
+    cut(ray(PIECE, figure, COURSE, passing), pad(it, measure(it, <area length minority>)))
+    grow(ray(PIECE, figure, COURSE, passing), around)
+    move(GUEST, slide(GUEST, figure, toward(GUEST, it)))
+    complete(it, turn(EXEMPLAR, <flip_x flip_y>), rigid)
     move(PIECE, slide(PIECE, figure, AIM))
     move(GUEST, align(GUEST, PIECE, ANCHOR))
     move(centred(GUEST, it), stride(AIM, size(GUEST), <0 1>))

@@ -174,6 +174,7 @@ class Jury:
             if not (best := self._proposals(groups)):
                 break
             painted = [call("place", GRID, self.crowd.each(term, rule)) for term, rule in best]
+            self.crowd.charge(len(groups))
             images += painted
             masks += [call("place", GRID, self.crowd.each(IT, rule)) for _, rule in best if rule.literals]
             wanted = self.easel.unexplained([entry(self.easel.scope, painted[0])], wanted)
@@ -213,6 +214,7 @@ def add_object_rules(
         coats = jury.coats(stock, wanted) if with_coats else []
     for term, reading in coats:
         easel.add([entry(easel.scope, term)], reading)
+    easel.problem.charge(8 * (len(images) + len(coats)))
     easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
     # A mask repeats the conditions of its image, which a program pays for once.
     easel.add([Entry(easel.scope.value(term), 8, term) for term in masks], Reading.MASK)

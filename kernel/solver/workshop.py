@@ -140,6 +140,7 @@ class Workshop:
         rivals = [variant for state in exact[:2] for variant in painter.variants(state)]
         for state in [*exact[:6], *inexact[:2], *rivals]:
             self.outlet.offer(painter.fit(state))
+            self.problem.charge(20)
         self._keep_partials(painter, inexact)
 
     def _keep_partials(self, painter: Painter, inexact: list[RuleList]) -> None:
