@@ -96,8 +96,6 @@ class Bank:
     def expand(self, recipe: Term) -> list[Entry]:
         """The defined values of a recipe."""
         shared, found = _holes(recipe)[1], list[Entry]()
-        if not shared:
-            return list(self._expand(recipe, {}, set()))
         for entries in product(*(self[pool_name(hole)] for hole in shared)):
             found += self._expand(recipe, dict(zip(shared, entries, strict=True)), set())
         return found

@@ -81,8 +81,9 @@ def _body(function: Function, parameters: tuple[Codec, ...], result: Codec) -> K
 
 
 def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, required: int) -> Function:
-    """Compile `(arena, a, b, c, d) -> value`. Callers put any defined constant, or repeat an argument, in the places that `function` lacks.
+    """Compile `(arena, a, b, c, d) -> value`.
 
+    In the places that `function` lacks, callers repeat an argument or put a constant number.
     The result is undefined wherever a `required` argument is: none, the first, or all.
     """
     tag = zlib.crc32(function.__name__.encode())

@@ -28,7 +28,7 @@ class Primitive:
 
     @cached_property
     def kernel(self) -> Function:
-        """`(arena, a, b, c, d) -> value`, where unused places repeat an argument."""
+        """`(arena, a, b, c, d) -> value`, where unused places repeat an argument or hold a constant number."""
         return self.build()
 
     def __call__(self, arena: Ints, *arguments: int) -> int:

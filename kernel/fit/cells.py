@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel.bank.bank import Bank, Entry, entry
-from kernel.dsl.piece import CLEAR, Ints
+from kernel.dsl.piece import Ints
 from kernel.dsl.terms import GRID, Term, call, colour, number
 from kernel.dsl.types import COLOUR, DIRECTION, FIELD, IMAGE, LAYERS, MASK, NUMBER
 from kernel.fit import bitsets
-from kernel.fit.bitsets import Reading, Rows, Test, count, meeting, pack, unpack
+from kernel.fit.bitsets import Reading, Rows, Test, count
 from kernel.fit.cell_recipes import CELLS
-from kernel.fit.learner import Actions, Effort, Rule, RuleList, best_lists, best_rules, covered
+from kernel.fit.learner import Actions, Effort, Rule, RuleList, best_lists, best_rules
 from kernel.fit.problem import BACKGROUND, Problem, values_of
-from kernel.fit.rivals import novel, rival_rules
 from kernel.fit.sheet import Sheet
 
 MAX_CONDITIONS = 12_000
@@ -152,35 +151,10 @@ class Painter:
     def fit(self, state: RuleList) -> Fit:
         return Fit(self.easel.close(self.body(state)), self.easel.canvas.bits + state.bits, state.errors)
 
-    def variants(self, state: RuleList) -> Iterator[RuleList]:
-        """The list with one rule swapped for a rival, which has another condition or another source."""
-        sheet, actions, open_ = self.easel.sheet, self.actions, self.easel.everything
-        for place, rule in enumerate(state.rules):
-            reached = meeting(self.conditions, rule.literals, open_)
-            mended = reached & actions.agree[rule.action] & ~actions.agree[state.default]
-            own, default = self._paints([rule.action, state.default])
-            affected = pack((own != CLEAR) & (own != default)) & sheet.valid
-            rivals = list(rival_rules(self.conditions, rule, mended, actions.clash[rule.action] & open_, affected))
-
-            fitting = np.flatnonzero(~((mended & ~actions.agree) | (reached & actions.clash)).any(axis=1))
-            tested = unpack(meeting(self.conditions, rule.literals, sheet.valid))
-            tested[: 64 * sheet.train] = False
-            paints = self._paints([rule.action, *fitting.tolist()])[:, tested]
-            paints = np.where(paints == CLEAR, default[tested], paints)
-            for action in fitting[novel(paints[1:], actions.bits[fitting], paints[0])].tolist():
-                extra = int(actions.bits[action] - actions.bits[rule.action])
-                rivals.append(rule._replace(action=action, bits=rule.bits + extra))
-
-            for rival in rivals:
-                rules = (*state.rules[:place], rival, *state.rules[place + 1 :])
-                yield state._replace(rules=rules, bits=state.bits + rival.bits - rule.bits)
-            open_ = open_ & ~covered(self.conditions, actions, rule)
-
-    def _paints(self, actions: list[int]) -> Rows:
+    def paints(self, actions: list[int]) -> Rows:
         """The colour that each action gives each cell."""
-        images, colours = self._images, self.easel.sheet.colours
-        blank = np.zeros_like(self.rows[0])
-        return np.array(
-            [self.rows[images[at]] if at < len(images) else blank + colours[at - len(images)] for at in actions],
-            np.uint8,
-        )
+        paints, constants = np.empty((len(actions), self.rows.shape[1]), np.uint8), self.easel.sheet.colours
+        for row, action in zip(paints, actions, strict=True):
+            constant = action - len(self._images)
+            row[:] = self.rows[self._images[action]] if constant < 0 else constants[constant]
+        return paints

@@ -2,198 +2,79 @@
 
 from bisect import insort
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kernel.bank.bank import Bank, Entry, entry
-from kernel.dsl.piece import CLEAR, Ints, zeros
-from kernel.dsl.store import read_piece, span
-from kernel.dsl.terms import GRID, IT, Term, call, colour, for_each
-from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
-from kernel.fit.bitsets import Reading, Rows, unpack
-from kernel.fit.cells import BLANK, Easel
+from kernel.bank.bank import Bank, Entry, entry, shortest
+from kernel.dsl.piece import Ints
+from kernel.dsl.terms import GRID, IT, Term, call, for_each
+from kernel.dsl.types import IMAGE
+from kernel.fit.bitsets import Reading
+from kernel.fit.cells import Easel
 from kernel.fit.crowd import Crowd, manageable
+from kernel.fit.jury import Jury, Option
 from kernel.fit.learner import RULE_BITS, Rule
-from kernel.fit.object_recipes import ACTION_LEVELS, SEGMENTATIONS
-from kernel.fit.problem import values_of
+from kernel.fit.object_recipes import SEGMENTATIONS
 from kernel.fit.rivals import RIVALS
-from kernel.fit.sheet import COVERED, EXPOSED, HIDDEN, ON_GROUND, WANTED
-from kernel.fit.stencils import stencils
-from kernel.jit import compiled
 
-OWN = 10
-"""The ink of an action that keeps its own colours."""
 ROUNDS = 5
-TRIED = 24
-"""How many actions get conditions in each round."""
 PROPOSED = 4
+"""How many rules each round hands on, besides the rivals of the best."""
 COATS = 16
 SHORTEST_CONDITION = 5
-_CUSTOM_POOLS = {IMAGE: "SELF", LAYERS: "OTHERS", COLOUR: "INK", NUMBER: "SMALL_NUMBER", DIRECTION: "AIM"}
+MASK_BITS = 8
+"""A mask repeats the conditions of its image, which a program pays for once."""
 
 
-@compiled("i2[:, :, ::1](i8[::1], i8[::1], i8[::1], i8[:, ::1], u1[::1], u1[::1])")
-def _judge(arena: Ints, actions: Ints, owners: Ints, frames: Ints, target: Rows, states: Rows) -> NDArray[np.int16]:
-    """For each action, object and ink: the wanted cells that it mends, or -1 if the output contradicts it."""
-    verdicts, counts = np.zeros((len(actions), len(owners), OWN + 1), np.int16), zeros(5 * (OWN + 2))
-    for index in range(len(actions)):
-        for item in range(len(owners)):
-            piece = read_piece(arena, span(arena, actions[index], item))
-            start, height, width = frames[owners[item], 0], frames[owners[item], 1], frames[owners[item], 2]
-            for at in range(len(counts)):
-                counts[at] = 0
-            # For each ink, and last for all: matching cells by state, then wanted ones, then those on the ground.
-            for i in range(max(-piece.y, 0), min(piece.cells.shape[0], height - piece.y)):
-                for j in range(max(-piece.x, 0), min(piece.cells.shape[1], width - piece.x)):
-                    if piece.cells[i, j] != CLEAR:
-                        at = start + (i + piece.y) * width + j + piece.x
-                        state, right = states[at], target[at]
-                        counts[5 * (OWN + 1) + (state & 3)] += 1
-                        for ink in (np.int64(right), OWN if piece.cells[i, j] == right else -1):
-                            if ink >= 0:
-                                counts[5 * ink + (state & 3)] += 1
-                                counts[5 * ink + 3] += state >> 2 & 1
-                                counts[5 * ink + 4] += state >> 3
-            for ink in range(OWN + 1):
-                exposed = counts[5 * (OWN + 1) + EXPOSED] - counts[5 * ink + EXPOSED]
-                hidden = counts[5 * (OWN + 1) + HIDDEN] - counts[5 * ink + HIDDEN]
-                covered = counts[5 * (OWN + 1) + COVERED] - counts[5 * ink + COVERED]
-                mended, shown = counts[5 * ink + 3], counts[5 * ink + COVERED] + counts[5 * ink + HIDDEN]
-                wrong = exposed or (hidden and not counts[5 * ink + 4]) or covered > shown
-                verdicts[index, item, ink] = (
-                    -1 if wrong else max(4 * mended - covered - (hidden > 0) * mended, min(mended, 1))
-                )
-    return verdicts
+def _sides(crowd: Crowd, option: Option) -> tuple[Ints, Ints]:
+    """The objects on which an option is right, and those on which it is wrong."""
+    right, wrong = crowd.bitset(np.array([option.verdict > 0, option.verdict < 0]))
+    return right, wrong
 
 
-@compiled("i8[:, :, ::1](i2[:, :, ::1], i8[:, ::1])")
-def _totals(verdicts: NDArray[np.int16], inks: Ints) -> Ints:
-    """For each action and choice of inks: the sum mended, and the objects contradicted."""
-    totals = np.zeros((2, len(verdicts), len(inks)), np.int64)
-    for index in range(len(verdicts)):
-        useful = False
-        for item in range(verdicts.shape[1]):
-            for ink in range(OWN + 1):
-                useful |= verdicts[index, item, ink] > 0
-        for choice in range(len(inks) if useful else 0):
-            for item in range(verdicts.shape[1]):
-                verdict = verdicts[index, item, inks[choice, item]] if inks[choice, item] >= 0 else 0
-                totals[0, index, choice] += max(verdict, 0)
-                totals[1, index, choice] += verdict < 0
-    return totals
+def _proposals(crowd: Crowd, groups: list[list[Option]]) -> list[tuple[Term, Rule]]:
+    """The actions and conditions that mend most for their length; then the rivals of the first."""
+    ranked: list[tuple[float, int, Rule]] = []
+    for index, (option, *_) in enumerate(groups):
+        least = option.bits + RULE_BITS + SHORTEST_CONDITION * (option.verdict.min() < 0)
+        if len(ranked) < PROPOSED or option.verdict.clip(0).sum() / least > -ranked[PROPOSED - 1][0]:
+            for rule in crowd.rules(*_sides(crowd, option), option.bits):
+                insort(ranked, (-option.verdict[crowd.members(rule)].sum() / rule.bits, index, rule))
+    crowd.charge(len(groups))
+    proposals = [(groups[index][0].term, rule) for _, index, rule in ranked[:PROPOSED]]
+    for _, index, rule in ranked[:1]:
+        first, *alike = groups[index]
+        proposals += [(other.term, rule) for other in alike[:RIVALS]]
+        proposals += [(first.term, rival) for rival in crowd.rivals(rule, *_sides(crowd, first))[:RIVALS]]
+    return proposals
 
 
-class Option(NamedTuple):
-    """An action in one ink, with its verdict on each training object."""
+def _rules(jury: Jury, actions: list[Entry], wanted: Ints) -> tuple[list[Term], list[Term]]:
+    """Images that rules paint, and masks of the objects that they act on. Each round aims at what is left."""
+    easel, crowd, images, masks = jury.easel, jury.crowd, list[Term](), list[Term]()
+    for _ in range(ROUNDS):
+        groups, actions = jury.options(actions, wanted) if actions and wanted.any() else ([], [])
+        if not (best := _proposals(crowd, groups)):
+            break
+        painted = [call("place", GRID, crowd.each(term, rule)) for term, rule in best]
+        images += painted
+        masks += [call("place", GRID, crowd.each(IT, rule)) for _, rule in best if rule.literals]
+        wanted = easel.unexplained([entry(easel.scope, painted[0])], wanted)
+    return list(dict.fromkeys(images)), list(dict.fromkeys(masks))
 
-    term: Term
-    bits: int
-    verdict: NDArray[np.int16]
 
-
-class Jury:
-    """Judges actions on the objects of one segmentation, in every ink: their own, a constant or an expression."""
-
-    def __init__(self, easel: Easel, layers: Entry) -> None:
-        self.easel, self.crowd = easel, Crowd(easel.problem, easel.scope, layers)
-        crowd = self.crowd
-        self.inks = [entry(crowd.scope, colour(index)) for index in easel.sheet.colours.tolist()] + crowd.bank["INK"]
-        self.ink_rows = np.vstack([np.full(crowd.trained, OWN), crowd.numbers(self.inks)[:, : crowd.trained]])
-        self.ink_bits = np.array([0] + [one.bits + 2 for one in self.inks]) + layers.bits
-
-    def actions(self, level: int) -> list[Entry]:
-        """The bank's actions up to `level`, the users' own, and stencils read from the outputs."""
-        bank = self.crowd.bank
-        learned = stencils(self.crowd, self.easel.sheet, self.states(self.easel.wrong), turning=level > 0)
-        stock = [one for pool in ACTION_LEVELS[: level + 1] for one in bank[pool]]
-        return stock + bank.custom(IMAGE, _CUSTOM_POOLS) + learned
-
-    def states(self, wanted: Ints) -> Rows:
-        """The state of each training cell."""
-        easel = self.easel
-        canvas, blank = easel.sheet.rows([easel.canvas.value, easel.scope.value(BLANK)], False)
-        target = easel.sheet.target[0, : len(canvas)]
-        kinds = np.where(target == blank, EXPOSED, np.where(target == canvas, HIDDEN, COVERED))
-        on_ground = (canvas == blank) & (target != blank)
-        flags = WANTED * unpack(wanted) + ON_GROUND * on_ground
-        return (kinds + flags).astype(np.uint8)
-
-    def judge(self, actions: Ints, states: Rows) -> tuple[NDArray[np.int16], Ints, Ints]:
-        """The verdicts; and for each action and choice of inks, the sum mended and the objects contradicted."""
-        sheet, crowd = self.easel.sheet, self.crowd
-        verdicts = _judge(
-            crowd.problem.words, actions, crowd.owners[: crowd.trained], sheet.frames, sheet.target[0], states
-        )
-        crowd.problem.charge(len(actions) * (1 + crowd.trained // 16))
-        mended, contradicted = _totals(verdicts, self.ink_rows)
-        return verdicts, mended, contradicted
-
-    def _options(self, actions: list[Entry], wanted: Ints) -> tuple[list[list[Option]], list[Entry]]:
-        """The promising options, grouped by their verdicts; and all the actions that mend anything."""
-        verdicts, mended, contradicted = self.judge(values_of(actions), self.states(wanted))
-        bits = np.add.outer([one.bits for one in actions], self.ink_bits)
-        promise = mended / (bits + 8 * (contradicted > 0) + np.sqrt(contradicted))
-        useful = np.flatnonzero(mended)
-        best = useful[np.argsort(-promise.ravel()[useful], kind="stable")[: 4 * TRIED]]
-        chosen, inks = np.divmod(best, len(self.ink_rows))
-        rows = self.ink_rows[inks]
-        found = np.where(rows < 0, 0, verdicts[chosen[:, None], np.arange(self.crowd.trained), rows.clip(0)])
-        groups: dict[bytes, list[Option]] = {}
-        for action, ink, verdict in zip(chosen.tolist(), inks.tolist(), found, strict=True):
-            term = call("recolour", actions[action].term, self.inks[ink - 1].term) if ink else actions[action].term
-            groups.setdefault(verdict.tobytes(), []).append(Option(term, int(bits[action, ink]), verdict))
-        return list(groups.values())[:TRIED], [actions[at] for at in np.flatnonzero(mended.any(axis=1)).tolist()]
-
-    def _proposals(self, groups: list[list[Option]]) -> list[tuple[Term, Rule]]:
-        """The best actions with their conditions; then the rivals of the first."""
-        crowd, ranked = self.crowd, list[tuple[float, int, Rule]]()
-        for index, ((_, bits, verdict), *_) in enumerate(groups):
-            least = bits + RULE_BITS + SHORTEST_CONDITION * (verdict.min() < 0)
-            if len(ranked) < PROPOSED or verdict.clip(0).sum() / least > -ranked[PROPOSED - 1][0]:
-                for rule in crowd.rules(*self._sides(verdict), bits):
-                    insort(ranked, (-verdict[crowd.members(rule)].sum() / rule.bits, index, rule))
-        proposals = [(groups[index][0].term, rule) for _, index, rule in ranked[:PROPOSED]]
-        for _, index, rule in ranked[:1]:
-            first, *alike = groups[index]
-            proposals += [(other.term, rule) for other in alike[:RIVALS]]
-            proposals += [(first.term, rival) for rival in crowd.rivals(rule, *self._sides(first.verdict))[:RIVALS]]
-        return proposals
-
-    def _sides(self, verdict: NDArray[np.int16]) -> tuple[Ints, Ints]:
-        right, wrong = self.crowd.bitset(np.array([verdict > 0, verdict < 0]))
-        return right, wrong
-
-    def rules(self, actions: list[Entry], wanted: Ints) -> tuple[list[Term], list[Term]]:
-        """Images that rules paint, and masks of the objects that they act on. Each round aims at what is left."""
-        images: list[Term] = []
-        masks: list[Term] = []
-        for _ in range(ROUNDS):
-            groups, actions = self._options(actions, wanted) if actions and wanted.any() else ([], [])
-            if not (best := self._proposals(groups)):
-                break
-            painted = [call("place", GRID, self.crowd.each(term, rule)) for term, rule in best]
-            self.crowd.charge(len(groups))
-            images += painted
-            masks += [call("place", GRID, self.crowd.each(IT, rule)) for _, rule in best if rule.literals]
-            wanted = self.easel.unexplained([entry(self.easel.scope, painted[0])], wanted)
-        return list(dict.fromkeys(images)), list(dict.fromkeys(masks))
-
-    def coats(self, actions: list[Entry], wanted: Ints) -> list[tuple[Term, Reading]]:
-        """What actions paint when every object takes them. Cell rules can trim one that paints too much."""
-        easel, scope = self.easel, self.crowd.scope
-        painted = {
-            easel.scope.apply("place", easel.canvas.value, scope.collect((one.value, IMAGE))[0]): one
-            for one in sorted(actions, key=lambda one: -one.bits)
-        }
-        self.crowd.charge(len(actions))
-        images = [Entry(value, one.bits, one.term) for value, one in painted.items()]
-        return [
-            (call("place", GRID, for_each(IT.data, self.crowd.layers.term, one.term)), reading)
-            for found, reading in easel.useful(images, COATS, wanted)
-            for one in found
-        ]
+def _coats(jury: Jury, actions: list[Entry], wanted: Ints) -> list[tuple[Term, Reading]]:
+    """What actions paint when every object takes them. Cell rules can trim one that paints too much."""
+    easel, crowd, painted = jury.easel, jury.crowd, list[Entry]()
+    for value, bits, term in actions:
+        layers, _ = crowd.scope.collect((value, IMAGE))
+        painted.append(Entry(easel.scope.apply("place", easel.canvas.value, layers), bits, term))
+        crowd.charge(1)
+    return [
+        (call("place", GRID, for_each(IT.data, crowd.layers.term, one.term)), reading)
+        for found, reading in easel.useful(shortest(painted), COATS, wanted)
+        for one in found
+    ]
 
 
 def segmentations(easel: Easel, pool: str) -> list[Entry]:
@@ -210,11 +91,9 @@ def add_object_rules(
     with easel.scope.arena.temporary():
         jury = Jury(easel, layers)
         stock = actions(jury)
-        images, masks = jury.rules(stock, wanted)
-        coats = jury.coats(stock, wanted) if with_coats else []
-    for term, reading in coats:
+        images, masks = _rules(jury, stock, wanted)
+        coats = _coats(jury, stock, wanted) if with_coats else []
+    for term, reading in [*coats, *((image, Reading.IMAGE) for image in images)]:
         easel.add([entry(easel.scope, term)], reading)
-    easel.problem.charge(8 * (len(images) + len(coats)))
-    easel.add([entry(easel.scope, term) for term in images], Reading.IMAGE)
-    # A mask repeats the conditions of its image, which a program pays for once.
-    easel.add([Entry(easel.scope.value(term), 8, term) for term in masks], Reading.MASK)
+        easel.problem.charge(8)
+    easel.add([Entry(easel.scope.value(term), MASK_BITS, term) for term in masks], Reading.MASK)

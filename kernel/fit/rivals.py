@@ -1,18 +1,20 @@
 """Rivals: rules that serve the training pairs as well as a given one, but act otherwise on the tests."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from kernel.dsl.piece import Ints
-from kernel.fit.bitsets import Conditions, Rows, meeting
-from kernel.fit.learner import Rule
+from kernel.dsl.piece import CLEAR, Ints
+from kernel.fit.bitsets import Conditions, Rows, meeting, pack, unpack
+from kernel.fit.cells import Painter
+from kernel.fit.learner import Rule, RuleList, covered
 
 RIVALS = 2
 """How many stand in for each part of a rule."""
 
 
-def novel(effects: Ints | Rows, bits: Ints, own: Ints | Rows) -> list[int]:
+def _novel(effects: Ints | Rows, bits: Ints, own: Ints | Rows) -> list[int]:
     """The indexes of the shortest `effects` that differ from `own` and from each other."""
     first = {own.tobytes(): -1}
     for index in np.argsort(bits, kind="stable").tolist():
@@ -38,5 +40,34 @@ def rival_rules(conditions: Conditions, rule: Rule, mended: Ints, spoilt: Ints, 
         region, literals = meeting(conditions, others, affected), covering[fitting]
         extra = conditions.bits[literals >> 1] + (literals & 1) - conditions.bits[literal >> 1] - (literal & 1)
         own = meeting(conditions, (literal,), region)
-        for at in novel((sets[fitting] & region)[:, train:], extra, own[train:]):
+        for at in _novel((sets[fitting] & region)[:, train:], extra, own[train:]):
             yield rule._replace(bits=rule.bits + int(extra[at]), literals=(*others, int(literals[at])))
+
+
+def _rival_sources(painter: Painter, rule: Rule, mended: Ints, reached: Ints, default: Rows) -> Iterator[Rule]:
+    """`rule` with another source that is right on the `mended` cells and wrong on none that it `reached`."""
+    actions, sheet = painter.actions, painter.easel.sheet
+    fitting = np.flatnonzero(~((mended & ~actions.agree) | (reached & actions.clash)).any(axis=1))
+    tested = unpack(meeting(painter.conditions, rule.literals, sheet.valid))
+    tested[: 64 * sheet.train] = False
+    paints = painter.paints([rule.action, *fitting.tolist()])[:, tested]
+    paints = np.where(paints == CLEAR, default[tested], paints)
+    for action in fitting[_novel(paints[1:], actions.bits[fitting], paints[0])].tolist():
+        yield rule._replace(action=action, bits=rule.bits + int(actions.bits[action] - actions.bits[rule.action]))
+
+
+def rival_lists(painter: Painter, state: RuleList) -> Iterator[RuleList]:
+    """A list of cell rules with one rule swapped for a rival."""
+    conditions, actions, open_ = painter.conditions, painter.actions, painter.easel.everything
+    for place, rule in enumerate(state.rules):
+        reached = meeting(conditions, rule.literals, open_)
+        mended = reached & actions.agree[rule.action] & ~actions.agree[state.default]
+        own, default = painter.paints([rule.action, state.default])
+        affected = pack((own != CLEAR) & (own != default)) & painter.easel.sheet.valid
+        for rival in chain(
+            rival_rules(conditions, rule, mended, actions.clash[rule.action] & open_, affected),
+            _rival_sources(painter, rule, mended, reached, default),
+        ):
+            rules = (*state.rules[:place], rival, *state.rules[place + 1 :])
+            yield state._replace(rules=rules, bits=state.bits + rival.bits - rule.bits)
+        open_ = open_ & ~covered(conditions, actions, rule)

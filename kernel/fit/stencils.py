@@ -16,6 +16,9 @@ from kernel.fit.crowd import Crowd
 from kernel.fit.sheet import COVERED, EXPOSED, Sheet
 from kernel.jit import compiled
 
+Evidence = NDArray[np.int8]
+"""By object, row zone, column zone and ink."""
+
 REACH = 3
 _SIDE = 2 * REACH + 3
 _INKS = 12
@@ -45,7 +48,7 @@ def _evidence(arena: Ints, objects: int, owners: Ints, frames: Ints, target: Row
     return evidence
 
 
-def _patterns(evidence: Ints, groups: list[NDArray[np.bool_]]) -> list[Term]:
+def _patterns(evidence: Evidence, groups: list[NDArray[np.bool_]]) -> list[Term]:
     """For each group of objects, what enough of them show and none contradicts."""
     patterns = []
     for group in groups:
@@ -64,7 +67,7 @@ def _groups(kinds: Ints, members: NDArray[np.bool_]) -> list[NDArray[np.bool_]]:
     return list({group.tobytes(): group for group in groups if group.sum() > 1}.values())
 
 
-def _faced(evidence: Ints, turns: Ints) -> Ints:
+def _faced(evidence: Evidence, turns: Ints) -> Evidence:
     """Each object's evidence under its own turn."""
     for bit, turned in (
         (4, partial(np.swapaxes, axis1=1, axis2=2)),
@@ -76,10 +79,10 @@ def _faced(evidence: Ints, turns: Ints) -> Ints:
 
 
 def stencils(crowd: Crowd, sheet: Sheet, states: Rows, turning: bool) -> list[Entry]:
-    """Stencils for all the objects, and for each colour, area and shape; with `turning`, also ones that face a course."""
+    """Stencils for all the objects, and for each colour, area and shape; with `turning`, also oriented ones."""
     objects, owners = crowd.scope.value(IT), crowd.owners[: crowd.trained]
-    evidence = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states)
-    evidence = evidence.astype(np.int8).reshape(len(owners), _SIDE, _SIDE, _INKS)
+    flat = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states)
+    evidence = flat.astype(np.int8).reshape(len(owners), _SIDE, _SIDE, _INKS)
     kinds = crowd.numbers([entry(crowd.scope, kind) for kind in _KINDS])[:, : len(owners)]
     patterns = _patterns(evidence, _groups(kinds, np.ones(len(owners), bool)))
     bearings = crowd.bank["BEARING"] if turning else []

@@ -2,11 +2,9 @@
 
 import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count, islice
 
-from kernel.dsl.store import ArenaFullError
 from kernel.fit.problem import Problem
 from kernel.fit.views import View, Viewer, flipped, other_backgrounds
 from kernel.solver.islands import Islands
@@ -48,6 +46,14 @@ def _thorough(shop: Workshop) -> None:
     shop.second_round(2, 1)
 
 
+def _visit(shop: Workshop, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
+    for view in views:
+        inner = shop.viewing(view, discount)
+        if inner.outlet.max_bits > 10:
+            with shop.scratch():
+                plan(inner)
+
+
 def _evolved(islands: Islands, shop: Workshop) -> None:
     _fair(shop)
     islands.visit(shop)
@@ -59,19 +65,6 @@ class FullSearch:
     def __init__(self, task: Task, problem: Problem, ranking: Ranking, settings: Settings) -> None:
         self._task, self._problem, self._without = task, problem, settings.without
         self._shop = Workshop(problem, Outlet(ranking), settings.without)
-
-    @contextmanager
-    def _scratch(self) -> Iterator[None]:
-        """A part of the search whose values are dropped afterwards, and which may run out of memory."""
-        with suppress(ArenaFullError), self._problem.scope.arena.temporary():
-            yield
-
-    def _visit(self, shop: Workshop, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
-        for view in views:
-            outlet = shop.outlet.through(view, discount)
-            if outlet.max_bits > 10:
-                with self._scratch():
-                    plan(Workshop(view.problem, outlet, self._without))
 
     def _views(self, shop: Workshop, turns: int, others: int) -> list[View]:
         if "views" in self._without:
@@ -87,11 +80,11 @@ class FullSearch:
         ]
 
     def _nested(self, shop: Workshop) -> None:
-        self._visit(shop, self._views(shop, 2, 1), _quick)
+        _visit(shop, self._views(shop, 2, 1), _quick)
 
     def _flips(self, plan: Plan) -> None:
         if "flips" not in self._without:
-            self._visit(self._shop, flipped(self._problem, self._task.train, self._task.tests), plan, FLIP_DISCOUNT)
+            _visit(self._shop, flipped(self._problem, self._task.train, self._task.tests), plan, FLIP_DISCOUNT)
 
     def shallow(self) -> Iterator[int]:
         shop = self._shop
@@ -109,10 +102,11 @@ class FullSearch:
         yield 32
         shop.paint(0, 0, (1, 2))
         shop.second_round(2, 0)
-        self._visit(shop, self._views(shop, 2, 1), _quick)
+        _visit(shop, self._views(shop, 2, 1), _quick)
+        shop.tie()
+        shop.paint(2, 0)
         yield 38
         shop.objects("FURTHER", 0)
-        shop.tie()
         shop.paint(2, 1)
         shop.in_context(1)
         shop.sweep(0)
@@ -128,7 +122,7 @@ class FullSearch:
         shop.objects("PLAIN", 2)
         shop.paint(2, 2)
         yield 50
-        self._visit(shop, self._views(shop, 3, 2), _fair)
+        _visit(shop, self._views(shop, 3, 2), _fair)
         yield 54
 
     def wider(self) -> Iterator[int]:
@@ -142,14 +136,14 @@ class FullSearch:
         shop.enumerate(40_000)
         shop.paint(2, 2)
         yield 62
-        self._visit(shop, self._views(shop, 5, 3), _thorough)
+        _visit(shop, self._views(shop, 5, 3), _thorough)
         yield 66
         shop.second_round(6, 2)
         shop.paint(2, 2, range(1, 5))
         yield 70
         shop.objects("FURTHER", 2)
         shop.paint(2, 2)
-        self._visit(shop, self._views(shop, 3, 2), self._nested)
+        _visit(shop, self._views(shop, 3, 2), self._nested)
         for place in (1, 2, 3):
             shop.objects("PLAIN", 1, place)
             shop.paint(2, 1, (place,))
@@ -164,10 +158,10 @@ class FullSearch:
                     return
                 shop.paint(2, 1, range(2 - shop.problem.same_shape))
             elif turn % 3 or not views:
-                with self._scratch():
+                with shop.scratch():
                     islands.visit(shop.fork())
             else:
-                self._visit(shop, [views[turn // 3 % len(views)]], partial(_evolved, islands))
+                _visit(shop, [views[turn // 3 % len(views)]], partial(_evolved, islands))
             self._problem.charge(1)
             gc.collect(0)  # The collector is off during a search, and this part has no end.
             yield min(74 + turn // 2, LONGEST_SUFFICIENT)

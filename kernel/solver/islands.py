@@ -3,6 +3,7 @@
 Each island has its own scope, leaves and fitness. Its winners join the features, and a refit follows.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
@@ -18,12 +19,14 @@ from kernel.evolution.operators import Errors
 from kernel.fit.bitsets import Reading, count
 from kernel.fit.cells import Easel
 from kernel.fit.judging import distances, mismatch
-from kernel.fit.objects import Jury, add_object_rules, segmentations
+from kernel.fit.jury import Jury
+from kernel.fit.objects import add_object_rules, segmentations
 from kernel.solver.settings import Settings
 from kernel.solver.workshop import Workshop
 
 WINNERS = 40
-GENERATIONS = 30
+INDIVIDUALS = 6000
+"""How many an island breeds before a refit."""
 LENGTH_SCALE = 60
 """A genome of so many genes must explain twice as much as a bare leaf."""
 
@@ -56,7 +59,7 @@ class Islands:
                     self.cells(shop, easel)
 
     def _evolve(
-        self, bank: Bank, leaves: Leaves, fitness: loop.Fitness, charge: Charge, generations: int
+        self, bank: Bank, leaves: Leaves, fitness: loop.Fitness, charge: Charge, individuals: int
     ) -> list[Entry]:
         """The best individuals on each case and in all. The bank's entries take the place of the input."""
         grammar, known = derive(), dict[Term, int]()
@@ -76,7 +79,7 @@ class Islands:
                 tables, bank.scope, fitness, self._settings.evolution, self._random, select=select, known=known
             )
             seen = []
-            for generation in islice(run, generations):
+            for generation in islice(run, math.ceil(individuals / self._settings.evolution.population)):
                 seen.append(loop.fittest(generation, WINNERS))
                 charge(len(generation.values))
             if seen:
@@ -106,7 +109,7 @@ class Islands:
             "Layers": bank["LAYERS"],
             "Colour": bank["KEY_COLOUR"],
         }
-        easel.add(self._evolve(bank, leaves, fitness, shop.problem.charge, GENERATIONS), Reading.IMAGE)
+        easel.add(self._evolve(bank, leaves, fitness, shop.problem.charge, INDIVIDUALS), Reading.IMAGE)
         shop.paint_on(easel, 1, 1)
 
     def objects(self, shop: Workshop, easel: Easel) -> None:
@@ -132,8 +135,8 @@ class Islands:
                 "Direction": bank["AIM"],
                 "Number": bank["SMALL_NUMBER"] + bank["AMOUNT"][:6],
             }
-            generations = max(GENERATIONS * 16 // (jury.crowd.scope.size + 16), 8)
-            return helpful + self._evolve(bank, leaves, fitness, jury.crowd.charge, generations)
+            individuals = max(INDIVIDUALS * 16 // (jury.crowd.scope.size + 16), INDIVIDUALS // 4)
+            return helpful + self._evolve(bank, leaves, fitness, jury.crowd.charge, individuals)
 
         if choices:
             add_object_rules(easel, choices[self._dice.integers(len(choices))], actions, wanted)
@@ -159,5 +162,5 @@ class Islands:
             "Colour": bank["KEY_COLOUR"] + bank["TINT"],
             "Number": bank["SMALL_NUMBER"] + bank["AMOUNT"][:10],
         }
-        shop.hang(self._evolve(bank, leaves, fitness, problem.charge, GENERATIONS))
+        shop.hang(self._evolve(bank, leaves, fitness, problem.charge, INDIVIDUALS))
         shop.paint(0, 1, (int(problem.same_shape),))

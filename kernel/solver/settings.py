@@ -7,8 +7,17 @@ from kernel.evolution.settings import EvolutionSettings
 METHODS = ("full", "ge", "random")
 PARTS = (
     *("enumeration", "canvases", "rounds", "ties", "tables", "selection", "views", "flips", "objects"),
-    *("coats", "context", "sweeps"),
-    *("evolution", "breeding", "residual", "cell-island", "object-island", "image-island"),
+    *(
+        "coats",
+        "context",
+        "sweeps",
+        "evolution",
+        "breeding",
+        "residual",
+        "cell-island",
+        "object-island",
+        "image-island",
+    ),
 )
 """The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""
 

@@ -1,11 +1,13 @@
 """The passes that work on one problem. Each hands the programs that it finds to `offer`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from kernel.bank.bank import Entry, entry
+from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import GRID, INPUT, Term, call, let
 from kernel.fit import sweeps, ties
 from kernel.fit.bitsets import Reading, count
@@ -16,6 +18,7 @@ from kernel.fit.crowd import manageable
 from kernel.fit.learner import Effort, RuleList
 from kernel.fit.objects import add_object_rules, segmentations
 from kernel.fit.problem import Problem, values_of
+from kernel.fit.rivals import rival_lists
 from kernel.fit.selection import arrangements, selections
 from kernel.fit.tables import tables
 from kernel.fit.views import View
@@ -65,9 +68,22 @@ class Workshop:
     def gallery(self) -> Gallery:
         return Gallery(self.problem)
 
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """A part of the search whose values are dropped afterwards, and which may run out of memory."""
+        with suppress(ArenaFullError), self.problem.scope.arena.temporary():
+            yield
+
+    def annex(self) -> "Workshop":
+        """An empty workshop for the same problem, for work whose results need not be kept."""
+        return Workshop(self.problem, self.outlet, self._without)
+
+    def viewing(self, view: View, discount: int = 0) -> "Workshop":
+        return Workshop(view.problem, self.outlet.through(view, discount), self._without)
+
     def fork(self) -> "Workshop":
         """A copy that may grow inside the present `temporary` block of the arena."""
-        fork = Workshop(self.problem, self.outlet, self._without)
+        fork = self.annex()
         fork.gallery, fork._easels = self.gallery.fork(), {key: one.fork() for key, one in self._easels.items()}
         return fork
 
@@ -137,8 +153,7 @@ class Workshop:
         lists = painter.lists(EFFORTS[effort], self.outlet.max_bits - easel.canvas.bits)
         lists.sort(key=lambda state: state.bits + error_bits(state.errors))
         exact, inexact = ([state for state in lists if bool(state.errors) == wrong] for wrong in (False, True))
-        rivals = [variant for state in exact[:2] for variant in painter.variants(state)]
-        for state in [*exact[:6], *inexact[:2], *rivals]:
+        for state in chain(exact[:6], inexact[:2], *(rival_lists(painter, best) for best in exact[:2])):
             self.outlet.offer(painter.fit(state))
             self.problem.charge(20)
         self._keep_partials(painter, inexact)
@@ -164,9 +179,9 @@ class Workshop:
         if "sweeps" in self._without or not (easel := self.easel(0)):
             return
         for earlier in sweeps.WAYS:
-            with self.problem.scope.arena.temporary():
+            with self.scratch():
                 fork, view = sweeps.swept(easel, earlier)
-                Workshop(self.problem, self.outlet.through(view), self._without).paint_on(fork, 0, effort)
+                self.viewing(view).paint_on(fork, 0, effort)
 
     def objects(self, pool: str, level: int, place: int = 0) -> None:
         """Add what object rules paint to the features, under the segmentations of `pool`."""
@@ -176,21 +191,18 @@ class Workshop:
     def _objects(self, easel: Easel, pool: str, level: int) -> None:
         if "objects" in self._without or not easel.wrong.any():
             return
+        with_coats = level > 0 and "coats" not in self._without
         for layers in segmentations(easel, pool):
-            add_object_rules(
-                easel, layers, lambda jury: jury.actions(level), easel.wrong, level > 0 and "coats" not in self._without
-            )
+            with suppress(ArenaFullError):  # Many large objects can fill the arena, and other passes may still succeed.
+                add_object_rules(easel, layers, lambda jury: jury.actions(level), easel.wrong, with_coats)
 
     def in_context(self, limit: int) -> None:
         """Object and cell rules on the best canvases, which read the whole input and not just the canvas."""
         if self.problem.same_shape or {"canvases", "context"} & set(self._without):
             return
         for canvas in self.gallery.canvases()[:limit]:
-            with self.problem.scope.arena.temporary():
-                easel, later = (
-                    self.gallery.easel(canvas, whole=True),
-                    Workshop(self.problem, self.outlet, self._without),
-                )
+            with self.scratch():
+                easel, later = self.gallery.easel(canvas, whole=True), self.annex()
                 later._objects(easel, "PLAIN", 1)
                 later.paint_on(easel, 1, 1)
 
@@ -206,11 +218,11 @@ class Workshop:
             if fit.errors in done or fit.bits + 10 > self.outlet.max_bits:
                 continue
             done.add(fit.errors)
-            with self.problem.scope.arena.temporary():
+            with self.scratch():
                 canvas = Entry(self.problem.scope.value(fit.term), fit.bits, fit.term)
                 if not len(self.problem.sized_right(values_of([canvas]))):
                     continue
-                easel, later = Easel(self.problem, canvas), Workshop(self.problem, self.outlet, self._without)
+                easel, later = Easel(self.problem, canvas), self.annex()
                 self._repeat(fit)
                 if level:
                     later._objects(easel, "PLAIN", level - 1)

@@ -5,12 +5,18 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from grids import grid
+from grids import grid, shown
+from grids import task as example
 
+from kernel.bank.bank import entry
 from kernel.dsl.arena import Arena
 from kernel.dsl.program import parse
+from kernel.dsl.store import ArenaFullError
+from kernel.dsl.terms import INPUT
 from kernel.files.sources import Selection, load_tasks
+from kernel.fit.cells import Easel, Painter
 from kernel.fit.problem import Problem
+from kernel.fit.tables import tables
 from kernel.solver.full import FullSearch
 from kernel.solver.invariants import Invariants
 from kernel.solver.islands import Islands
@@ -96,6 +102,52 @@ def tied(dice):
     return x, y
 
 
+def growing(dice):
+    """Below the first row, a cell is blue if just one of its two upper corners is."""
+    x = np.zeros((dice.integers(9, 13), dice.integers(12, 16)), np.uint8)
+    x[0] = dice.choice((0, 0, 0, 1), x.shape[1])
+    y = x.copy()
+    for row in range(1, len(y)):
+        above = np.pad(y[row - 1], 1)
+        y[row] = above[:-2] ^ above[2:]
+    return x, y
+
+
+def trimmed_rays(dice):
+    """Each corner shape shoots a ray away from its mass, which shows only on odd rows."""
+    x, y = np.zeros((2, 20, 20), np.uint8)
+    for turns in range(4):
+        top, left = dice.integers(5, 8), dice.integers(1, 3)
+        np.rot90(x, turns)[top : top + 2, left : left + 2] = grid("33 3.")
+        for step in range(2, 20 - top):
+            np.rot90(y, turns)[top + step, left + step] = 4
+    y[::2] = 0
+    return x, np.where(x > 0, x, y)
+
+
+def framed(dice):
+    """The inside of a frame, crossed by the rows and columns of the dots outside it."""
+    x = np.zeros((20, 20), np.uint8)
+    (top, left), (height, width) = dice.integers(4, 7, 2), dice.integers(7, 11, 2)
+    x[top : top + height, left : left + width] = 5
+    x[top + 1 : top + height - 1, left + 1 : left + width - 1] = 0
+    row, column = top + dice.integers(1, height - 1), left + dice.integers(1, width - 1)
+    x[row, dice.integers(3)] = x[dice.integers(3), column] = 2
+    y = x.copy()
+    y[row] = y[:, column] = 2
+    return x, y[top : top + height, left : left + width]
+
+
+def pointing(dice):
+    """A fixed pattern lies ahead of each arrow, whichever way that points."""
+    before, after = grid("..... ..... ..1.. .111. ....."), grid("4.3.4 2...2 ..1.. .111. .....")
+    x, y = np.zeros((2, 24, 24), np.uint8)
+    for row, column in enumerate(dice.permutation(4)):
+        turns, box = dice.integers(4), np.s_[6 * row : 6 * row + 5, 6 * column : 6 * column + 5]
+        x[box], y[box] = (np.rot90(side, turns) for side in (before, after))
+    return x, y
+
+
 def made(maker, pairs=4):
     dice = np.random.default_rng(5)
     *train, test = (Pair(*(np.asarray(side, np.uint8) for side in maker(dice))) for _ in range(pairs + 1))
@@ -119,6 +171,50 @@ def test_a_part_can_be_switched_off(maker, part):
     task, _ = made(maker)
     best = [solve_task(task, Settings(evaluations=150_000, without=without)).guesses[0][0] for without in ((), (part,))]
     assert best[0].bits < best[1].bits
+
+
+@pytest.mark.parametrize(("maker", "part"), [(growing, "sweeps"), (trimmed_rays, "coats"), (framed, "context")])
+def test_a_part_gives_the_shortest_right_program(maker, part):
+    task, answer = made(maker)
+    best, other = (solve_task(task, Settings(evaluations=200_000, without=off)).guesses[0][0] for off in ((), (part,)))
+    assert np.array_equal(parse(best.program)(task.tests[0]), answer)
+    assert best.bits < other.bits
+
+
+def test_a_stencil_turns_with_its_object():
+    task, answer = made(pointing)
+    guess = solve_task(task, Settings(evaluations=150_000)).guesses[0][0]
+    assert "unface" in guess.program
+    assert np.array_equal(guess.grid, answer)
+
+
+def test_rules_that_the_pairs_cannot_tell_apart_give_rival_guesses():
+    """In training, the blue cells are the ones on the left, and also the rare ones."""
+    pairs = [("1.22 ..22", "3.22 ..22"), ("...2 1.22", "...2 3.22"), ("1..2 1.22", "3..2 3.22")]
+    guesses = solve_task(example(pairs, "2.11 ..11"), Settings(evaluations=50_000)).guesses[0]
+    assert {"2.33 ..33", "3.11 ..11"} <= {shown(guess.grid) for guess in guesses}
+
+
+def test_a_table_tells_high_keys_apart():
+    cells = np.zeros((4, 16, 16), np.uint8)
+    cells[:, 1:6, 1:8], cells[:, 8:14, 1:7], cells[:, 1:9, 10:15] = 1, 1, 1
+    areas = np.zeros_like(cells)
+    areas[:, 1:6, 1:8], areas[:, 8:14, 1:7], areas[:, 1:9, 10:15] = 2, 3, 4
+    pairs = [
+        Pair(np.rot90(x, turns), np.rot90(y, turns)) for turns, (x, y) in enumerate(zip(cells, areas, strict=True))
+    ]
+    problem = Problem.of(Arena(), pairs, [cells[0]], lambda _: None)
+    easel = Easel(problem, entry(problem.scope, INPUT))
+    easel.add_pools(["NEAR_FIELD"])
+    assert ((35, 2), (36, 3), (40, 4)) in [table.term.args[-1].data for table in tables(Painter(easel))]
+
+
+def test_object_rules_that_fill_the_arena_do_not_end_the_search(monkeypatch):
+    def too_large(*_):
+        raise ArenaFullError
+
+    monkeypatch.setattr("kernel.fit.objects.Jury", too_large)
+    assert is_solved(*made(growing))
 
 
 def test_one_rule_is_tied_over_the_four_directions():

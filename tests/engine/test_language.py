@@ -124,3 +124,13 @@ def test_a_full_arena_says_so_and_recovers():
         for size in range(1, 2000):
             scope.value(parse(f"adapt((60, {size % 60 + 1}), tiled) | roll((0, {size}))").term)
     assert scope.grid(scope.value(parse("part(up_left, (1, 3))").term), 0).tolist() == [[0, 1, 2]]
+
+
+def test_a_remembered_application_does_not_outlive_its_value():
+    arena, dice = Arena(), np.random.default_rng(0)
+    grids = dice.integers(10, size=(5, 4, 4)).astype(np.uint8)
+    for cells in grids[dice.integers(5, size=50)]:
+        with arena.temporary():
+            scope = Scope.of(arena, [cells])
+            turned = scope.apply("turn", scope.names["input"][0], arena.number(1))
+            assert np.array_equal(scope.grid(turned, 0), cells[:, ::-1])
