@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 HEADING = "## Score against CPU time"
 STYLES = {"arc-evolve": ("#0b5cad", "o"), "icecuber": ("#b3541e", "s")}
+SECONDS = (0.25, 0.5, 1, 2, 4, 8)
 GUESSES = {"3 guesses": "-", "2 guesses": "--", "1 guess": ":"}
 
 
@@ -29,8 +29,8 @@ def main():
             axes.plot(*points, line, color=colour, marker=marker, label=f"{solver}, {guesses}")
     axes.set(xscale="log", ylim=(0, 320), xlabel="mean CPU seconds a task", ylabel="test outputs right, of 419")
     axes.set_title("ARC-AGI-1 evaluation set")
-    axes.set_xticks([0.25, 0.5, 1, 2, 4, 8])
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.set_xticks(SECONDS, map(str, SECONDS))
+    axes.minorticks_off()
     axes.grid(color="0.9")
     axes.legend(loc="lower right", ncols=2)
     figure.savefig(DOCS / "scores.png", dpi=110)
