@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import mirror_task, mirrored_ids, wait_until, whole_submission
+from harness import PATIENCE, mirror_task, mirrored_ids, wait_until, whole_submission
 
 CAUSES = {
     "raise": "ValueError: a bug",
@@ -129,6 +129,16 @@ def test_a_run_with_too_much_to_do_ends_in_time(space):
     space.run("solve", "tasks", "--time-limit", "20s")
     assert time.monotonic() - started < 20
     assert len(mirrored_ids(space.out)) >= 90
+
+
+def test_a_run_works_and_stops_where_joblib_has_no_pool(space):
+    space.tasks("a", "wait")
+    space.env["JOBLIB_MULTIPROCESSING"] = "0"
+    process = space.start("solve", "tasks", "--seconds-per-task", PATIENCE)
+    wait_until(lambda: space.journal() and "wait" in space.searched())
+    process.terminate()
+    assert "Stopped by SIGTERM" in space.finish(process, 128 + signal.SIGTERM)
+    assert mirrored_ids(space.out) == {"a"}
 
 
 def test_a_different_run_sets_the_earlier_files_aside_together(space):

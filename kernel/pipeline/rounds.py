@@ -6,16 +6,15 @@ the clock, so nothing that a search or a compile does can delay the end of the r
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol
-
-from joblib import Parallel, delayed
+from typing import Protocol
 
 from kernel.errors import warn
 from kernel.pipeline.attempt import Attempt
 from kernel.pipeline.crew import Searchers
+from kernel.pipeline.dispatch import Result, dispatched
 from kernel.pipeline.ledger import Ledger, Standing
 from kernel.pipeline.limits import Limits
 from kernel.pipeline.plan import Plan
@@ -55,7 +54,7 @@ class _Rounds:
     def run(self) -> None:
         number = 0
         while waiting := [standing for standing in self._ledger.standings.values() if standing.is_open]:
-            [slots] = self._in_parallel(lambda _: self._searchers.slots(), [None], 1)
+            [slots] = self._call(self._searchers.slots, 1)
             slots = min(slots, len(waiting))
             if number == 0:
                 self._warm_up(slots)
@@ -67,7 +66,7 @@ class _Rounds:
         notice = threading.Timer(NOTICE_SECONDS, warn, ["Compiling the solver. Later runs load it in seconds."])
         notice.start()
         try:
-            list(self._in_parallel(lambda _: self._searchers.warm_up(), range(slots), slots))
+            self._call(self._searchers.warm_up, slots)
         finally:
             notice.cancel()
 
@@ -77,9 +76,9 @@ class _Rounds:
         waiting = [each for each in waiting if each.rounds == 0] or sorted(waiting, key=lambda each: each.longest)
         self._plan.start_round(len(waiting), slots)
         searched = False
-        with closing(Progress(number, len(waiting))) as progress:
-            for attempt in self._in_parallel(self._attempt, waiting, slots):
-                if attempt is not None:
+        with closing(Progress(number, len(waiting))) as progress, dispatched(self._attempt, waiting, slots) as results:
+            for _ in waiting:
+                if (attempt := self._next(results)) is not None:
                     searched = True
                     self._ledger.standings[attempt.key].record(attempt)
                     if self._recorder:
@@ -98,33 +97,19 @@ class _Rounds:
         solver = self._ledger.solver
         return Attempt(unit.task.id, unit.key, solver, standing.rounds, settings.seconds, settings.seed, outcome)
 
-    def _in_parallel(self, function: Callable[[Any], Any], items: Iterable[Any], slots: int) -> Iterator[Any]:
-        """The results as they come. Raises what a call raised, or _Stop."""
-        results: SimpleQueue[Any] = SimpleQueue()
-        finished = object()
+    def _call(self, function: Callable[[], Result], times: int) -> list[Result]:
+        """Make that many calls at once."""
+        with dispatched(lambda _: function(), range(times), times) as results:
+            return [self._next(results) for _ in range(times)]
 
-        def deliver(item: Any) -> None:
-            results.put(function(item))
-
-        def hand_out() -> None:
-            try:
-                # Threads suffice: each one waits for a worker process, here or on a cluster.
-                Parallel(n_jobs=slots, backend="threading", batch_size=1)(map(delayed(deliver), items))
-                results.put(finished)
-            except Exception as error:
-                results.put(error)
-
-        threading.Thread(target=hand_out, daemon=True).start()
+    def _next(self, results: SimpleQueue[Result | Exception]) -> Result:
+        """Raises what a call raised, or _Stop."""
         while not self._limits.reached():
             if self._recorder:
                 self._recorder.tick()
-            try:
+            with suppress(Empty):
                 result = results.get(timeout=TICK_SECONDS)
-            except Empty:
-                continue
-            if result is finished:
-                return
-            if isinstance(result, Exception):
-                raise result
-            yield result
+                if isinstance(result, Exception):
+                    raise result
+                return result
         raise _Stop
