@@ -1,12 +1,11 @@
 """Pools of distinct values, each with the shortest expression found for it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from itertools import islice, product, starmap
 from operator import itemgetter
 from typing import NamedTuple
 
-from kernel.bank.recipes import Cookbook, holes, pool_name
+from kernel.bank.recipes import Cookbook, Recipe
 from kernel.dsl import costs
 from kernel.dsl.arena import Value
 from kernel.dsl.lift import MAX_ARITY
@@ -40,17 +39,13 @@ def shortest(entries: Iterable[Entry]) -> list[Entry]:
     return list(found.values())
 
 
-@cache
-def _holes(recipe: Term) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """All the holes, and those that occur more than once."""
-    found = holes(recipe)
-    return tuple(dict.fromkeys(found)), tuple(hole for hole in dict.fromkeys(found) if found.count(hole) > 1)
-
-
-def _substitute(recipe: Term, filling: Mapping[str, Entry]) -> Term:
-    if recipe.op == "name" and recipe.data in filling:
-        return filling[recipe.data].term
-    return Term(recipe.op, tuple([_substitute(arg, filling) for arg in recipe.args]), recipe.data)
+def _substitute(recipe: Recipe, filling: Mapping[str, Entry]) -> Term:
+    term = recipe.term
+    if not recipe.holes:
+        return term
+    if term.op == "name":
+        return filling[term.data].term
+    return Term(term.op, tuple([_substitute(part, filling) for part in recipe.parts]), term.data)
 
 
 class Bank:
@@ -58,7 +53,7 @@ class Bank:
 
     def __init__(self, scope: Scope, cookbook: Cookbook, given: Mapping[str, list[Entry]], charge: Charge) -> None:
         self.scope, self._cookbook, self._charge = scope, cookbook, charge
-        self._pools, self._fixed = dict(given), dict[Term, Entry]()
+        self._pools, self._fixed = dict(given), dict[Recipe, Entry]()
         self._depth, self._filler = scope.arena.depth, (scope.arena.number(0),)
 
     def kind(self, name: str) -> Type:
@@ -83,7 +78,7 @@ class Bank:
                     found += self._apply(primitive.name, [self[name][: 400 // len(names) ** 3] for name in names])
         return found
 
-    def recipes(self, name: str) -> tuple[Term, ...]:
+    def recipes(self, name: str) -> tuple[Recipe, ...]:
         return self._cookbook.pools[name].recipes
 
     def __getitem__(self, name: str) -> list[Entry]:
@@ -93,35 +88,40 @@ class Bank:
             self._pools[name] = shortest(one for recipe in pool.recipes for one in self.expand(recipe))[: pool.limit]
         return self._pools[name]
 
-    def expand(self, recipe: Term) -> list[Entry]:
+    def expand(self, recipe: Recipe) -> list[Entry]:
         """The defined values of a recipe."""
-        shared, found = _holes(recipe)[1], list[Entry]()
-        for entries in product(*(self[pool_name(hole)] for hole in shared)):
-            found += self._expand(recipe, dict(zip(shared, entries, strict=True)), set())
+        found: list[Entry] = []
+        for entries in product(*[self[pool] for pool in recipe.shared.values()]):
+            found += self._expand(recipe, dict(zip(recipe.shared, entries, strict=True)), set())
         return found
 
-    def _expand(self, recipe: Term, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
-        open_holes = _holes(recipe)[0]
-        if not open_holes:
+    def _expand(self, recipe: Recipe, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
+        op, _, name = recipe.term
+        if not recipe.holes:
             if not (fixed := self._fixed.get(recipe)):
-                fixed = self._fixed[recipe] = Entry(self.scope.value(recipe), _recipe_bits(recipe), recipe)
+                fixed = self._fixed[recipe] = Entry(self.scope.value(recipe.term), recipe.bits, recipe.term)
             return [fixed] if fixed.value != self.scope.arena.undefined else []
-        if recipe.op == "name":
-            if recipe.data not in filling:
-                return self[pool_name(recipe.data)]
-            value, bits, term = filling[recipe.data]
-            bits = min(bits, costs.REPEAT_BITS) if recipe.data in paid else bits
-            paid.add(recipe.data)
-            return [Entry(value, bits, term)]
-        if recipe.op in PRIMITIVES:
-            return self._apply(recipe.op, [self._expand(arg, filling, paid) for arg in recipe.args])
-        found = []
-        for entries in product(*([filling[h]] if h in filling else self[pool_name(h)] for h in open_holes)):
-            scope, filled = self.scope, dict(zip(open_holes, entries, strict=True))
+        if op == "name":
+            if name not in filling:
+                return self[recipe.holes[name]]
+            if name in paid:
+                value, bits, term = filling[name]
+                return [Entry(value, min(bits, costs.REPEAT_BITS), term)]
+            paid.add(name)
+            return [filling[name]]
+        if op in PRIMITIVES:
+            return self._apply(op, [self._expand(part, filling, paid) for part in recipe.parts])
+        return self._expand_form(recipe, filling)
+
+    def _expand_form(self, recipe: Recipe, filling: dict[str, Entry]) -> list[Entry]:
+        """A loop, or another form that only a scope can run, once for each way to fill its holes."""
+        found, holes = list[Entry](), recipe.holes
+        for entries in product(*[[filling[hole]] if hole in filling else self[pool] for hole, pool in holes.items()]):
+            scope, filled = self.scope, dict(zip(holes, entries, strict=True))
             for hole, one in filled.items():
-                scope = scope.bind(hole, (one.value, self.kind(pool_name(hole))))
-            bits = _recipe_bits(recipe) + sum(one.bits - 1 for one in entries)
-            found.append(Entry(scope.value(recipe), bits, _substitute(recipe, filled)))
+                scope = scope.bind(hole, (one.value, self.kind(holes[hole])))
+            bits = recipe.bits + sum([one.bits - 1 for one in entries])
+            found.append(Entry(scope.value(recipe.term), bits, _substitute(recipe, filled)))
         self._charge(8 * len(found))
         return [one for one in found if one.value != self.scope.arena.undefined]
 
@@ -142,6 +142,3 @@ class Bank:
         found.pop(self.scope.arena.undefined, None)
         base = costs.symbol_bits(op)
         return [Entry(value, base + bits, Term(op, args)) for value, (bits, args) in found.items()]
-
-
-_recipe_bits = cache(costs.bits)

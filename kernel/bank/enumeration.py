@@ -6,6 +6,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from kernel.bank.bank import Bank, Charge, Entry
+from kernel.bank.recipes import Recipe
 from kernel.dsl.arena import Value
 from kernel.dsl.costs import symbol_bits
 from kernel.dsl.registry import PRIMITIVES, Primitive
@@ -28,11 +29,12 @@ class Stage(NamedTuple):
     bits: int
 
 
-def stages(bank: Bank, recipes: tuple[Term, ...]) -> list[Stage]:
+def stages(bank: Bank, recipes: tuple[Recipe, ...]) -> list[Stage]:
     found = []
-    for op, args, _ in recipes:
-        slot = next(index for index, arg in enumerate(args) if arg.data in SUBJECTS)
-        for others in product(*(bank.expand(arg) for arg in args[:slot] + args[slot + 1 :])):
+    for recipe in recipes:
+        op, parts = recipe.term.op, recipe.parts
+        slot = next(index for index, part in enumerate(parts) if part.term.data in SUBJECTS)
+        for others in product(*map(bank.expand, parts[:slot] + parts[slot + 1 :])):
             found.append(Stage(PRIMITIVES[op], slot, others, symbol_bits(op) + sum(one.bits for one in others)))
     return found
 

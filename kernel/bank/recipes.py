@@ -6,29 +6,49 @@ on hold the constants of those types.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from kernel.dsl import costs
 from kernel.dsl.parser import parse_term
 from kernel.dsl.terms import Term, walk
 from kernel.dsl.types import LITERALS, Type, literals
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Recipe:
+    """A term, with what every bank would otherwise work out from it again."""
+
+    term: Term
+    parts: tuple["Recipe", ...]
+    holes: dict[str, str]
+    """The pool of each hole."""
+    shared: dict[str, str]
+    """Those that occur more than once."""
+    bits: int
+
+
 class Pool(NamedTuple):
     kind: Type
-    recipes: tuple[Term, ...]
+    recipes: tuple[Recipe, ...]
     limit: int
     """Only so many of its shortest entries are kept."""
 
 
-def pool_name(hole: str) -> str:
+def _pool_name(hole: str) -> str:
     return hole.rstrip("0123456789")
 
 
-def holes(recipe: Term) -> list[str]:
-    """The holes, with repeats."""
-    return [term.data for term in walk(recipe) if term.op == "name" and term.data[0].isupper()]
+@cache
+def _recipe(term: Term) -> Recipe:
+    """Equal terms give the same object, which a bank can then look up by identity."""
+    counts = Counter(part.data for part in walk(term) if part.op == "name" and part.data[0].isupper())
+    holes = {hole: _pool_name(hole) for hole in counts}
+    shared = {hole: pool for hole, pool in holes.items() if counts[hole] > 1}
+    return Recipe(term, tuple(map(_recipe, term.args)), holes, shared, costs.bits(term))
 
 
 class Cookbook:
@@ -65,6 +85,6 @@ class Cookbook:
         kinds = {name: pool.kind for name, pool in pools.items()} | dict(self._given)
         parsed = []
         for line in lines:
-            used = {hole: kinds[pool_name(hole)] for hole in re.findall(r"\b[A-Z]\w*", line)}
+            used = {hole: kinds[_pool_name(hole)] for hole in re.findall(r"\b[A-Z]\w*", line)}
             parsed.append(parse_term(line, {**self._given, **used}, in_loop=True))
-        return Pool(parsed[0][1], tuple(term for term, _ in parsed), limit)
+        return Pool(parsed[0][1], tuple(_recipe(term) for term, _ in parsed), limit)

@@ -16,6 +16,7 @@ from kernel.fit.cell_recipes import CELLS
 from kernel.fit.learner import Actions, Effort, Rule, RuleList, best_lists, best_rules
 from kernel.fit.problem import BACKGROUND, Problem, values_of
 from kernel.fit.sheet import Sheet
+from kernel.fit.traits import Traits
 
 MAX_CONDITIONS = 12_000
 _CUSTOM_POOLS = {IMAGE: "WHOLE", LAYERS: "LAYERS", COLOUR: "KEY_COLOUR", NUMBER: "SMALL_NUMBER", DIRECTION: "DIRECTION"}
@@ -39,6 +40,8 @@ class Easel:
         self.sheet = Sheet(problem, canvas.value)
         self.bank = Bank(self.scope, CELLS, {"COLOUR": problem.colours(canvas.value)}, problem.charge)
         self.features: dict[int, tuple[Entry, Reading]] = {}
+        self.traits: dict[Term, Traits] = {}
+        """By segmentation."""
         self.add([entry(self.scope, GRID), entry(self.scope, BLANK)], Reading.IMAGE)
         self.everything = self.sheet.valid[: self.sheet.train]
         agree, clash = self.sheet.compare(self.sheet.rows([canvas.value, self.scope.names["figure"][0]]))

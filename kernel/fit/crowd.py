@@ -1,4 +1,4 @@
-"""Objects as items: the scope in which each is an example, and the conditions that tell them apart."""
+"""Objects as items: the scope in which each is an example, and the rules that choose among them."""
 
 from functools import cached_property
 
@@ -6,32 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel.bank.bank import Bank, Charge, Entry
-from kernel.dsl.piece import CLEAR, Ints
+from kernel.dsl.piece import Ints
 from kernel.dsl.scope import Scope
-from kernel.dsl.store import read_number, span
-from kernel.dsl.terms import IT, Term, call, colour, for_each, literal, number
+from kernel.dsl.terms import IT, Term, call, for_each
 from kernel.dsl.types import LAYERS
-from kernel.fit import bitsets
-from kernel.fit.bitsets import Conditions, Reading, Test, meeting, pack, unpack
+from kernel.fit.bitsets import Conditions, meeting, pack, unpack
 from kernel.fit.learner import Actions, Effort, Rule, best_rules
 from kernel.fit.object_recipes import OBJECTS
-from kernel.fit.problem import Problem, values_of
+from kernel.fit.problem import Problem, numbers, values_of
 from kernel.fit.rivals import rival_rules
-from kernel.jit import compiled
+from kernel.fit.traits import Traits
 
 MAX_OBJECTS = 64
 """A segmentation with more in one grid, or three times as many in all, is passed over."""
 EFFORT = Effort(deep=1, shallow=1, beam=2, rules=2)
-SHAPE = call("measure", IT, literal("shape"))
-
-
-@compiled("i8[:, ::1](i8[::1], i8[::1], i8)")
-def numbers(arena: Ints, values: Ints, examples: int) -> Ints:
-    found = np.empty((len(values), examples), np.int64)
-    for index in range(len(values)):
-        for example in range(examples):
-            found[index, example] = read_number(arena, span(arena, values[index], example))
-    return found
 
 
 def manageable(scope: Scope, layers: Entry, pairs: int) -> bool:
@@ -42,8 +30,9 @@ def manageable(scope: Scope, layers: Entry, pairs: int) -> bool:
 class Crowd:
     """The objects of one segmentation. Each example's objects fill one word."""
 
-    def __init__(self, problem: Problem, scope: Scope, layers: Entry) -> None:
-        self.problem, self.layers = problem, layers
+    def __init__(self, problem: Problem, scope: Scope, layers: Entry, known: dict[Term, Traits]) -> None:
+        """`known` keeps the traits of the segmentations of `scope`."""
+        self.problem, self.layers, self._known = problem, layers, known
         self.scope = scope.each(IT.data, (layers.value, LAYERS))
         assert self.scope.loop is not None
         self.owners = self.scope.loop.owners
@@ -71,24 +60,14 @@ class Crowd:
         return unpack(chosen)[self._slots[: self.trained]]
 
     @cached_property
-    def _features(self) -> list[Entry]:
-        return [*self.bank["NUMBER"], *self.bank["TINT"], Entry(self.scope.value(SHAPE), 9, SHAPE)]
+    def traits(self) -> Traits:
+        if self.layers.term not in self._known:
+            self._known[self.layers.term] = Traits(self.bank, self._slots, self._valid, self.problem.pairs)
+        return self._known[self.layers.term]
 
-    @cached_property
-    def _shapes(self) -> tuple[Ints, Ints]:
-        """The first object of each shape, and each object's shape as an index into those."""
-        return np.unique(self.numbers(self._features[-1:])[0], return_index=True, return_inverse=True)[1:]
-
-    @cached_property
+    @property
     def conditions(self) -> Conditions:
-        found = self.numbers(self._features)
-        found[-1] = self._shapes[1]
-        rows = np.full((len(found), 64 * len(self._valid)), CLEAR, np.uint8)
-        rows[:, self._slots] = np.where(found < 0, CLEAR, found.clip(max=CLEAR - 1))
-        readings = np.full(len(found), Reading.KIND, np.int64)
-        readings[: len(self.bank["NUMBER"])] = Reading.FIELD
-        bits = np.array([one.bits for one in self._features]) - 3 * (readings == Reading.KIND)
-        return bitsets.conditions(rows, readings, bits, self._valid, self.problem.pairs, 3000)
+        return self.traits.conditions
 
     def rules(self, right: Ints, wrong: Ints, bits: int) -> list[Rule]:
         """Rules that cover the `right` objects and none of the `wrong`."""
@@ -106,22 +85,8 @@ class Crowd:
         mended = meeting(self.conditions, rule.literals, right)
         return list(rival_rules(self.conditions, rule, mended, wrong, self._valid))
 
-    def _condition(self, index: int) -> Term:
-        feature, level = int(self.conditions.features[index]), int(self.conditions.levels[index])
-        term, test = self._features[feature].term, self.conditions.tests[index]
-        if test != Test.EQUAL:
-            return call("exceeds", term, number(level if test == Test.ABOVE else -1))
-        if term == SHAPE:
-            cells = self.scope.arena.pieces(self.scope.value(IT), int(self._shapes[0][level]))[0].cells
-            return call(
-                "equals",
-                term,
-                SHAPE._replace(args=(Term("grid", (), tuple(map(tuple, cells.tolist()))), SHAPE.args[1])),
-            )
-        return call("equals", term, number(level) if feature < len(self.bank["NUMBER"]) else colour(level))
-
     def each(self, action: Term, rule: Rule) -> Term:
         """The layers that `action` makes of the objects that meet the rule's conditions."""
         for one in rule.literals:
-            action = call("unless" if one & 1 else "when", action, self._condition(one >> 1))
+            action = call("unless" if one & 1 else "when", action, self.traits.term(one >> 1, self.scope))
         return for_each(IT.data, self.layers.term, action)

@@ -89,7 +89,7 @@ class Jury:
     """Judges actions on the objects of one segmentation, in every ink: their own, a constant or an expression."""
 
     def __init__(self, easel: Easel, layers: Entry) -> None:
-        self.easel, self.crowd = easel, Crowd(easel.problem, easel.scope, layers)
+        self.easel, self.crowd = easel, Crowd(easel.problem, easel.scope, layers, easel.traits)
         crowd = self.crowd
         self.inks = [entry(crowd.scope, colour(index)) for index in easel.sheet.colours.tolist()] + crowd.bank["INK"]
         self.ink_rows = np.vstack([np.full(crowd.trained, OWN), crowd.numbers(self.inks)[:, : crowd.trained]])

@@ -10,7 +10,7 @@ from kernel.bank.bank import Charge, Entry, entry
 from kernel.dsl.arena import Arena, Value
 from kernel.dsl.piece import Ints
 from kernel.dsl.scope import Scope
-from kernel.dsl.store import read_piece, span
+from kernel.dsl.store import read_number, read_piece, span
 from kernel.dsl.terms import GRID, INPUT, Term, call, colour, let, literal, name
 from kernel.dsl.types import COLOUR, IMAGE
 from kernel.grid import Grid
@@ -31,6 +31,16 @@ def shapes(arena: Ints, images: Ints, examples: int) -> Ints:
         for example in range(examples):
             cells = read_piece(arena, span(arena, images[index], example)).cells
             found[index, example, 0], found[index, example, 1] = cells.shape[0], cells.shape[1]
+    return found
+
+
+@compiled("i8[:, ::1](i8[::1], i8[::1], i8)")
+def numbers(arena: Ints, values: Ints, examples: int) -> Ints:
+    """Each value's number on each example."""
+    found = np.empty((len(values), examples), np.int64)
+    for index in range(len(values)):
+        for example in range(examples):
+            found[index, example] = read_number(arena, span(arena, values[index], example))
     return found
 
 

@@ -16,7 +16,7 @@ def selections(problem: Problem, scope: Scope, layers: Entry) -> list[Term]:
     """Images cut from the one object that a learned condition picks: in each pair, one that is nearest the output."""
     found = []
     with scope.arena.temporary():
-        crowd = Crowd(problem, scope, layers)
+        crowd = Crowd(problem, scope, layers, {})
         cuttings, owners = crowd.bank["CUTTING"], crowd.owners[: crowd.trained]
         if len(np.unique(owners)) < problem.pairs:
             return []

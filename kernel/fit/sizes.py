@@ -9,8 +9,7 @@ from kernel.dsl import costs
 from kernel.dsl.piece import Ints
 from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term, call, number
-from kernel.fit.crowd import numbers
-from kernel.fit.problem import Problem, values_of
+from kernel.fit.problem import Problem, numbers, values_of
 
 
 def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:

@@ -18,6 +18,7 @@ class Budget:
         self._seconds = DEFAULT_SECONDS if unlimited else math.inf if settings.seconds is None else settings.seconds
         self._evaluations = math.inf if settings.evaluations is None else settings.evaluations
         self._started = time.thread_time()
+        self._next_look = 0.0
         self.spent = 0
 
     @property
@@ -32,6 +33,9 @@ class Budget:
         self.spent += evaluations
         if self.spent >= self._evaluations:
             raise OutOfBudgetError("evaluations")
-        # Ranking the guesses comes out of the same time.
-        if self.seconds >= 0.98 * self._seconds - 0.004:
-            raise OutOfBudgetError("seconds")
+        # The CPU clock costs a system call, and runs no faster than the wall clock, which costs none.
+        if (now := time.monotonic()) >= self._next_look:
+            left = 0.98 * self._seconds - 0.004 - self.seconds  # Ranking the guesses comes out of the same time.
+            if left <= 0:
+                raise OutOfBudgetError("seconds")
+            self._next_look = now + left
