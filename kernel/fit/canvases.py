@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kernel.bank.bank import Bank, Entry, entry, shortest
 from kernel.bank.enumeration import Enumeration, stages
-from kernel.dsl.terms import INPUT, Term, call, number
+from kernel.dsl.terms import GRID, INPUT, Term, call, number
 from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, NUMBER
 from kernel.fit.bitsets import Reading
 from kernel.fit.cells import Easel, Fit
@@ -19,14 +19,15 @@ from kernel.fit.problem import BACKGROUND, FIGURE, Problem, values_of
 from kernel.fit.sizes import sizes
 
 MAX_SIZED = 12_000
+MAX_RESIZED = 3_000
 
 
 @lru_cache(maxsize=4096)
-def _from_input(term: Term) -> Term:
-    """A term over the input as `grid`, rewritten to hold where `grid` is another canvas."""
+def _from_input(term: Term, figure: Term) -> Term:
+    """A term over the input as `grid`, rewritten to hold where `grid` is another canvas. `figure` defines that name."""
     if term.op == "name":
-        return {"grid": INPUT, "figure": call("strip", INPUT, BACKGROUND)}.get(term.data, term)
-    return Term(term.op, tuple(map(_from_input, term.args)), term.data)
+        return INPUT if term == GRID else _from_input(figure, figure) if term == FIGURE else term
+    return Term(term.op, tuple([_from_input(arg, figure) for arg in term.args]), term.data)
 
 
 def _around(canvas: Term) -> Term:
@@ -96,6 +97,11 @@ class Gallery:
         self.fields = bank["FIELD"]
         return bank["CANVAS"] + self._recurring_outputs()
 
+    def resized(self) -> list[Entry]:
+        """The shortest enumerated images, brought to the predicted sizes."""
+        given = {"FOUND": self.enumeration.images[:MAX_RESIZED], "SIZE": self._sizes}
+        return Bank(self.scope, SIZED, given, self.problem.charge)["RESIZED"]
+
     def _recurring_outputs(self) -> list[Entry]:
         """Small outputs that several pairs share, as literals: the task may be to choose among them."""
         grids = [self.scope.grid(self.problem.outputs, pair) for pair in range(self.problem.pairs)]
@@ -119,18 +125,20 @@ class Gallery:
         """An easel on `canvas`. With `whole`, its `figure` is all of the input's, lying as it did around the canvas."""
         filled = call("fill", canvas.term, BACKGROUND)
         value = self.scope.value(filled)
-        problem = replace(self.problem, figure=_from_input(_around(canvas.term))) if whole else self.problem
-        return Easel(problem, relocated(Entry(value, canvas.bits, canvas.term if value == canvas.value else filled)))
+        problem = self.problem
+        if whole:
+            problem = replace(problem, figure=_from_input(_around(canvas.term), problem.figure))
+        term = canvas.term if value == canvas.value else filled
+        return Easel(problem, self._relocated(Entry(value, canvas.bits, term)))
 
     def lend(self, easel: Easel) -> None:
         """Give `easel` the shortest images and those that explain most."""
         order = sorted(self.sized, key=lambda one: one.bits)
-        easel.add(map(relocated, order[:60]), Reading.IMAGE)
-        easel.add(map(relocated, self.fields), Reading.FIELD)
+        easel.add(map(self._relocated, order[:60]), Reading.IMAGE)
+        easel.add(map(self._relocated, self.fields), Reading.FIELD)
         for images, reading in easel.useful(order[60:], 40):
-            easel.add(map(relocated, images), reading)
+            easel.add(map(self._relocated, images), reading)
 
-
-def relocated(one: Entry) -> Entry:
-    """An entry of a gallery, as it must be written on an easel."""
-    return Entry(one.value, one.bits, _from_input(one.term))
+    def _relocated(self, one: Entry) -> Entry:
+        """An entry, as it must be written on an easel."""
+        return Entry(one.value, one.bits, _from_input(one.term, self.problem.figure))

@@ -18,7 +18,7 @@ from kernel.fit.rivals import rival_rules
 from kernel.fit.traits import Traits
 
 MAX_OBJECTS = 64
-"""A segmentation with more in one grid, or three times as many in all, is passed over."""
+"""A segmentation with more in one grid, or four times as many in all, is passed over."""
 EFFORT = Effort(deep=1, shallow=1, beam=2, rules=2)
 
 

@@ -174,6 +174,7 @@ SIZED = Cookbook(
         "SIZE": SIZE,
         "SMALL": IMAGE,
         "BOX": IMAGE,
+        "FOUND": IMAGE,
         "PANELS": LAYERS,
         "TINT": COLOUR,
         "COLOUR": COLOUR,
@@ -196,6 +197,9 @@ CANVAS 600:
     pick(tiles(grid, SIZE), <pattern shape minority colour_count symmetry>, STANDING)
     adapt(turn(grid, TURN), SIZE, <tiled mirrored>)
     tally(COLOUR, AMOUNT, SIZE)
+RESIZED 10000:
+    adapt(FOUND, SIZE, <scaled tiled padded>)
+    pool(FOUND, SIZE)
 FIELD 100:
     uniform(plain(SIZE, black), AMOUNT)
     mosaic(map(PANELS, uniform(measure(it, <minority colour_count>))))

@@ -14,7 +14,7 @@ from kernel.dsl.registry import UNDO
 from kernel.dsl.terms import GRID, INPUT, IT, Term, call, for_each, let
 from kernel.dsl.types import COLOUR, IMAGE, LAYERS
 from kernel.fit.crowd import manageable
-from kernel.fit.problem import VARIABLES, Problem, backgrounds
+from kernel.fit.problem import BACKGROUND, FIGURE, VARIABLES, Problem, backgrounds
 from kernel.task import Pair
 
 VIEWS = Cookbook(
@@ -47,6 +47,19 @@ PARTS 4:
     objects(figure, <mixed_corners corners>)
     objects(blocks(grid, 3), sides)
     panels(input, colour_of(input, lattice))
+GROUNDS 5:
+    COLOUR
+    colour_of(input, <second rim>)
+PLAIN_FIGURE 1:
+    strip(grid, background)
+KEY_COLOUR 8:
+    COLOUR
+    colour_of(PLAIN_FIGURE, <main rare>)
+FIGURES 9:
+    strip(PLAIN_FIGURE, KEY_COLOUR)
+    keep(PLAIN_FIGURE, KEY_COLOUR)
+    blocks(PLAIN_FIGURE, 2)
+    place(grid, reject(objects(PLAIN_FIGURE, corners), area, least))
 """,
 )
 
@@ -112,6 +125,13 @@ class Viewer:
 
     def _within(self, view: Term, body: Term) -> Term:
         return self._problem.close(INPUT, call("within", view, body))
+
+    def other_figures(self) -> list[View]:
+        """The problem with only a part of its figure, or with an unlikely colour as its background."""
+        problem, usual = self._problem, {self._scope.value(FIGURE), self._scope.value(BACKGROUND)}
+        others = [replace(problem, figure=one.term) for one in self._bank["FIGURES"] if one.value not in usual]
+        others += [replace(problem, background=one.term) for one in self._bank["GROUNDS"] if one.value not in usual]
+        return [View(other, _unwrapped, 0) for other in others]
 
     def parts(self) -> Iterator[View]:
         """One example for each object or panel, if nothing changes outside their boxes."""

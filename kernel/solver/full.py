@@ -35,6 +35,13 @@ def _fair(shop: Workshop) -> None:
     shop.paint(1, 1)
 
 
+def _keen(shop: Workshop) -> None:
+    shop.images()
+    shop.select(4)
+    shop.objects("PLAIN", 1)
+    shop.paint(2, 1)
+
+
 def _thorough(shop: Workshop) -> None:
     shop.images()
     shop.select(6)
@@ -43,7 +50,7 @@ def _thorough(shop: Workshop) -> None:
     shop.tie()
     shop.paint(2, 1)
     shop.sweep(1)
-    shop.second_round(2, 1)
+    shop.rounds([2], 1)
 
 
 def _visit(shop: Workshop, views: Iterable[View], plan: Plan, discount: int = 0) -> None:
@@ -101,7 +108,7 @@ class FullSearch:
         shop.paint(2, 1)
         yield 32
         shop.paint(0, 0, (1, 2))
-        shop.second_round(2, 0)
+        shop.rounds([2], 0)
         _visit(shop, self._views(shop, 2, 1), _quick)
         shop.tie()
         shop.paint(2, 0)
@@ -115,7 +122,7 @@ class FullSearch:
         shop.objects("FURTHER", 1)
         shop.paint(2, 2)
         yield 46
-        shop.second_round(2, 1)
+        shop.rounds([2], 1)
         self._flips(_quick)
         shop.paint(1, 1, (1, 2, 3))
         yield 48
@@ -131,14 +138,25 @@ class FullSearch:
         shop.enumerate(20_000)
         shop.paint(2, 2)
         shop.sweep(2)
+        shop.resize()
         yield 58
+        if "views" not in self._without:
+            _visit(shop, Viewer(shop.problem).other_figures(), _keen)
+        yield 60
+        shop.rounds([4, 2, 1], 2)
         self._flips(_fair)
         shop.enumerate(40_000)
         shop.paint(2, 2)
         yield 62
+        for place in range(1, 12):
+            with shop.trial() as trial:
+                trial.objects("PLAIN", 0, place)
+                trial.paint(1, 1, (place,))
+        yield 64
         _visit(shop, self._views(shop, 5, 3), _thorough)
         yield 66
-        shop.second_round(6, 2)
+        shop.rounds([6], 2)
+        shop.rounds([4], 1, "FURTHER")
         shop.paint(2, 2, range(1, 5))
         yield 70
         shop.objects("FURTHER", 2)
@@ -158,8 +176,8 @@ class FullSearch:
                     return
                 shop.paint(2, 1, range(2 - shop.problem.same_shape))
             elif turn % 3 or not views:
-                with shop.scratch():
-                    islands.visit(shop.fork())
+                with shop.trial() as trial:
+                    islands.visit(trial)
             else:
                 _visit(shop, [views[turn // 3 % len(views)]], partial(_evolved, islands))
             self._problem.charge(1)

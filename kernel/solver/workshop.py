@@ -1,6 +1,6 @@
 """The passes that work on one problem. Each hands the programs that it finds to `offer`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -81,11 +81,13 @@ class Workshop:
     def viewing(self, view: View, discount: int = 0) -> "Workshop":
         return Workshop(view.problem, self.outlet.through(view, discount), self._without)
 
-    def fork(self) -> "Workshop":
-        """A copy that may grow inside the present `temporary` block of the arena."""
-        fork = self.annex()
-        fork.gallery, fork._easels = self.gallery.fork(), {key: one.fork() for key, one in self._easels.items()}
-        return fork
+    @contextmanager
+    def trial(self) -> Iterator["Workshop"]:
+        """A copy to work on, in a `scratch`."""
+        fork, gallery = self.annex(), self.gallery
+        with self.scratch():
+            fork.gallery, fork._easels = gallery.fork(), {key: one.fork() for key, one in self._easels.items()}
+            yield fork
 
     def hang(self, images: list[Entry]) -> None:
         for fit in self.gallery.hang(images):
@@ -126,6 +128,13 @@ class Workshop:
             for useful, reading in easel.useful(images, 60):
                 easel.add(useful, reading)
         return bool(images)
+
+    def resize(self) -> None:
+        """Paint on enumerated images that lack the outputs' sizes, by bringing them there."""
+        if not self.problem.same_shape and "canvases" not in self._without:
+            with self.trial() as trial:
+                trial.hang(trial.gallery.resized())
+                trial.paint(2, 1, range(4))
 
     def select(self, limit: int) -> None:
         """Learn which object is the output, under up to `limit` segmentations."""
@@ -206,14 +215,14 @@ class Workshop:
                 later._objects(easel, "PLAIN", 1)
                 later.paint_on(easel, 1, 1)
 
-    def second_round(self, limit: int, level: int) -> None:
-        """Fit again on what the best partial programs make, with the features recomputed."""
-        if "rounds" in self._without or not self._partials:
+    def rounds(self, limits: Sequence[int], level: int, pool: str = "PLAIN") -> None:
+        """Fit again on what the best partial programs make. Each of the `limits` is a round from so many of them."""
+        if "rounds" in self._without or not self._partials or not limits:
             return
         most = max(fit.errors for fit in self._partials.values())
         done: set[int] = set()
         for fit in sorted(self._partials.values(), key=lambda fit: fit.bits + 50 * fit.errors / most):
-            if len(done) == limit:
+            if len(done) == limits[0]:
                 break
             if fit.errors in done or fit.bits + 10 > self.outlet.max_bits:
                 continue
@@ -225,8 +234,9 @@ class Workshop:
                 easel, later = Easel(self.problem, canvas), self.annex()
                 self._repeat(fit)
                 if level:
-                    later._objects(easel, "PLAIN", level - 1)
+                    later._objects(easel, pool, level - 1)
                 later.paint_on(easel, level, level // 2)
+                later.rounds(limits[1:], level)
 
     def _repeat(self, fit: Fit) -> None:
         """Apply a partial program until nothing changes."""

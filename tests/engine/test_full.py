@@ -10,6 +10,7 @@ from grids import task as example
 
 from kernel.bank.bank import entry
 from kernel.dsl.arena import Arena
+from kernel.dsl.printer import program_text
 from kernel.dsl.program import parse
 from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import INPUT
@@ -17,12 +18,14 @@ from kernel.files.sources import Selection, load_tasks
 from kernel.fit.cells import Easel, Painter
 from kernel.fit.problem import Problem
 from kernel.fit.tables import tables
+from kernel.fit.views import Viewer
 from kernel.solver.full import FullSearch
 from kernel.solver.invariants import Invariants
 from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
 from kernel.solver.search import solve_task
 from kernel.solver.settings import PARTS, Settings
+from kernel.solver.workshop import Outlet, Workshop
 from kernel.task import Pair, Task
 
 
@@ -148,6 +151,28 @@ def pointing(dice):
     return x, y
 
 
+def through_noise(dice):
+    """Red shapes slide down to the blue floor, through grey specks."""
+    x = speckled(dice, (0, 0, 0, 5), 16)
+    floor = dice.integers(11, 15)
+    x[floor] = 1
+    y = x.copy()
+    for left in (1, 6, 11):
+        top, (height, width) = dice.integers(4), dice.integers(2, 4, 2)
+        x[top : top + height, left : left + width] = 2
+        y[top : top + height, left : left + width] = y[floor - height : floor, left : left + width] = 2
+    return x, y
+
+
+def enlarged(dice):
+    """The figure falls to the floor of its box, and is drawn at 12 by 12."""
+    side = dice.choice((3, 4, 6))
+    figure = speckled(dice, (0, 1, 2, 3), side)
+    figure[0, 0], figure[-1, -1] = 1, 2
+    fallen = np.take_along_axis(figure, np.argsort(figure > 0, axis=0, kind="stable"), axis=0)
+    return np.pad(figure, dice.integers(1, 4, (2, 2))), np.kron(fallen, np.ones((12 // side, 12 // side)))
+
+
 def made(maker, pairs=4):
     dice = np.random.default_rng(5)
     *train, test = (Pair(*(np.asarray(side, np.uint8) for side in maker(dice))) for _ in range(pairs + 1))
@@ -187,6 +212,61 @@ def test_a_stencil_turns_with_its_object():
     guess = solve_task(task, Settings(evaluations=150_000)).guesses[0][0]
     assert "unface" in guess.program
     assert np.array_equal(guess.grid, answer)
+
+
+def opened(task):
+    problem = Problem.of(Arena(), task.train, task.tests, lambda _: None)
+    return Workshop(problem, Outlet(Ranking(task, problem)), ())
+
+
+def first_guess(shop):
+    return shop.outlet.ranking.guesses()[0][0]
+
+
+def test_a_view_can_leave_a_colour_out_of_the_figure():
+    task, answer = made(through_noise)
+    shop = opened(task)
+    for view in Viewer(shop.problem).other_figures():
+        inner = shop.viewing(view)
+        inner.objects("PLAIN", 0)
+        inner.paint(0, 1)
+    assert np.array_equal(parse(first_guess(shop).program)(task.tests[0]), answer)
+
+
+def test_what_an_easel_borrows_means_the_same_under_every_figure():
+    shop = opened(made(framed)[0])
+    views = Viewer(shop.problem).other_figures()
+    assert len(views) > 2
+    for view in views:
+        inner = shop.viewing(view)
+        inner.images()
+        if easel := inner.easel(0):
+            for one in [easel.canvas, *(one for one, _ in easel.features.values())]:
+                assert shop.problem.scope.value(easel.close(one.term)) == one.value
+
+
+def test_an_enumerated_image_is_brought_to_the_size_of_the_outputs():
+    task, answer = made(enlarged)
+    shop = opened(task)
+    shop.images()
+    shop.enumerate(3_000)
+    assert first_guess(shop).loss > 0
+    shop.resize()
+    assert np.array_equal(first_guess(shop).grid, answer)
+
+
+def test_each_round_starts_from_what_the_last_one_painted(monkeypatch):
+    canvases, paint_on = [], Workshop.paint_on
+
+    def noted(shop, easel, *levels):
+        canvases.append(program_text(easel.canvas.term).count("paint("))
+        paint_on(shop, easel, *levels)
+
+    monkeypatch.setattr(Workshop, "paint_on", noted)
+    shop = opened(made(growing)[0])
+    shop.paint(0, 0)
+    shop.rounds([1, 1], 0)
+    assert canvases == [0, 1, 2]
 
 
 def test_rules_that_the_pairs_cannot_tell_apart_give_rival_guesses():
