@@ -12,6 +12,7 @@ from kernel.dsl.terms import Term
 from kernel.fit.judging import distances
 from kernel.fit.problem import Problem
 from kernel.grid import Grid
+from kernel.solver.evidence import output_bits, untaught_share
 from kernel.solver.invariants import Invariants
 from kernel.solver.solution import Guess
 from kernel.task import Task
@@ -70,6 +71,7 @@ class Ranking:
 
     def __init__(self, task: Task, problem: Problem, by_loss: bool = False) -> None:
         self._task, self._problem, self._by_loss = task, problem, by_loss
+        self.charge = problem.charge
         self._invariants = Invariants(task.train)
         self._answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self._offered: set[Term] = set()
@@ -118,9 +120,19 @@ class Ranking:
         self._cutoff = max(min(third, default=math.inf) for third in thirds)
 
     def guesses(self) -> tuple[tuple[Guess, ...], ...]:
-        return tuple(self._guesses(list(answers.values())) for answers in self._answers)
+        tests = zip(self._task.tests, self._answers, strict=True)
+        return tuple(self._guesses(source, list(answers.values())) for source, answers in tests)
 
-    def _guesses(self, answers: list[Answer]) -> tuple[Guess, ...]:
+    def _trust(self, source: Grid, answer: Answer) -> float:
+        """What is left of a guess's chance where the examples say little, or its program misses them."""
+        length = costs.bits(answer.best.term)
+        accident = 1 / (1 + 2 ** min((output_bits(self._task) - length / 3 - 8) / 2, 50))
+        lone = 0.5 if len(self._task.train) == 1 else 1
+        untaught = 0.1 if untaught_share(self._task, source, answer.grid) else 1
+        missed = math.exp(-100 * answer.best.loss) / 4 if self._by_loss and answer.best.loss else 1
+        return (1 - 0.8 * accident) * lone * untaught * missed
+
+    def _guesses(self, source: Grid, answers: list[Answer]) -> tuple[Guess, ...]:
         ranked = sorted(answers, key=lambda answer: answer.score)[:GUESSES]
         scores = np.array([answer.score for answer in ranked])
         if not ranked:
@@ -132,9 +144,10 @@ class Ranking:
             1 + math.exp(min((length + _doubt(length, self._evidence) / 2 - EVEN_ODDS_BITS) / ODDS_BITS, 50))
         )
         weights = 2 ** ((scores[0] - scores) / TEMPERATURE)
+        chances = chance * weights / weights.sum() * [self._trust(source, answer) for answer in ranked]
         return tuple(
             Guess(
                 answer.grid, program_text(answer.best.term), answer.best.loss, answer.best.score, round(float(share), 3)
             )
-            for answer, share in zip(ranked, chance * weights / weights.sum(), strict=True)
+            for answer, share in zip(ranked, chances, strict=True)
         )

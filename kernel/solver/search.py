@@ -23,6 +23,7 @@ from kernel.solver.budget import Budget, OutOfBudgetError
 from kernel.solver.full import FullSearch
 from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
+from kernel.solver.sample import sample
 from kernel.solver.settings import Settings
 from kernel.solver.solution import Solution
 from kernel.task import Task
@@ -63,18 +64,19 @@ def generator(task: Task, seed: int) -> Ints:
 def solve_task(task: Task, settings: Settings) -> Solution:
     budget = Budget(settings)
     random = generator(task, settings.seed)
-    problem = Problem.of(Arena(), task.train, task.tests, budget.charge)
-    ranking, stopped = Ranking(task, problem, by_loss=settings.method != "full"), "solved"
+    arena, seen = Arena(), sample(task)
+    problem, whole = (Problem.of(arena, each.train, each.tests, budget.charge) for each in (seen, task))
+    ranking, stopped = Ranking(task, whole, by_loss=settings.method != "full"), "solved"
     try:
         if settings.method == "full":
-            search = FullSearch(task, problem, ranking, settings)
+            search = FullSearch(seen, problem, ranking, settings)
             for enough in chain(search.shallow(), search.wider(), search.deep(Islands(settings, random))):
                 if ranking.settled(enough):
                     break
             else:
                 stopped = "exhausted"
         else:
-            for term in paper.programs(task, problem.scope, settings, budget, random):
+            for term in paper.programs(seen, problem.scope, settings, budget, random):
                 ranking.offer(term)
     except OutOfBudgetError as error:
         stopped = str(error)

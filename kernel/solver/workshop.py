@@ -55,6 +55,7 @@ class Outlet:
             for wrap in self.wraps:
                 term = wrap(term)
             self.ranking.offer(term, self.discount)
+            self.ranking.charge(1)
 
 
 class Workshop:

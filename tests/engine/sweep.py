@@ -8,6 +8,7 @@ import numpy as np
 from kernel.dsl.arena import Arena
 from kernel.dsl.parser import parse_term
 from kernel.dsl.piece import Piece
+from kernel.dsl.program import parse
 from kernel.dsl.registry import PRIMITIVES, primitive
 from kernel.dsl.scope import Scope
 from kernel.dsl.types import IMAGE, Image, literals
@@ -77,7 +78,11 @@ def search():
         targets = [grids[at] for at in outputs] if outputs else [np.sort(grids[at][::-1] // 2, axis=1) for at in inputs]
         task = Task("sweep", tuple(Pair(grids[at], y) for at, y in zip(inputs, targets, strict=True)), (grids[12],))
         for method, evaluations in (("full", 600_000), ("ge", 10_000)):
-            assert solve_task(task, Settings(method, evaluations=evaluations)).evaluations > 0
+            solution = solve_task(task, Settings(method, evaluations=evaluations))
+            assert solution.stopped == "solved" or solution.evaluations >= evaluations
+            assert solution.guesses[0], "a search made no guess"
+            for guess in solution.guesses[0]:
+                assert np.array_equal(parse(guess.program)(task.tests[0]), guess.grid)
 
 
 def overrun(image: Image) -> Image:

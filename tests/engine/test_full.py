@@ -330,18 +330,26 @@ def test_guesses_differ_and_come_from_their_program_text():
     assert checked > 40
 
 
-def test_a_count_of_evaluations_repeats_exactly_into_evolution():
-    dice = np.random.default_rng(1)
-    task = Task(
-        "noise",
-        tuple(Pair(speckled(dice, side=4), speckled(dice, side=4)) for _ in range(3)),
-        (speckled(dice, side=4),),
-    )
-    one, other = (
-        solve_task(task, Settings(evaluations=400_000, without=("views", "flips", "rounds"))) for _ in range(2)
-    )
-    assert one.evaluations == other.evaluations
-    assert [guess.program for guess in one.guesses[0]] == [guess.program for guess in other.guesses[0]]
+def test_a_count_of_evaluations_repeats_exactly_through_object_rules_and_evolution(monkeypatch):
+    dice, offered, reached = np.random.default_rng(1), [], set()
+    pairs = tuple(Pair(speckled(dice, side=5), speckled(dice, side=5)) for _ in range(3))
+    task = Task("noise", pairs, (speckled(dice, side=5),))
+
+    def watch(owner, name, note):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, **named: (note(*given), original(*given, **named))[1])
+
+    watch(Ranking, "offer", lambda _, term, *__: offered[-1].append(term))
+    watch(Workshop, "objects", lambda *_: reached.add("objects"))
+    watch(Islands, "cells", lambda *_: reached.add("evolution"))
+    spent = set()
+    for _ in range(2):
+        offered.append([])
+        settings = Settings(evaluations=1_200_000, without=("views", "flips", "rounds", "canvases"))
+        spent.add(solve_task(task, settings).evaluations)
+    assert reached == {"objects", "evolution"}
+    assert len(spent) == 1
+    assert offered[0] == offered[1]
 
 
 def test_a_guess_that_breaks_what_all_outputs_obey_loses_bits():
