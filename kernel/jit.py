@@ -90,9 +90,14 @@ def equal_bits(_context: Any, _one: Any, _other: Any) -> Any:
     """Compare the 64 bytes at two addresses, one bit for each. LLVM does not find this instruction by itself."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        block = cgutils.ir.VectorType(cgutils.ir.IntType(8), 64).as_pointer()
-        one, other = (builder.load(builder.inttoptr(address, block), align=1) for address in args)
-        return builder.bitcast(builder.icmp_unsigned("==", one, other), cgutils.ir.IntType(64))
+        def load(address: Any) -> Any:
+            # llvmlite is dropping typed pointers, and numba 0.60's has no others. A load from a variable needs
+            # neither, and LLVM removes the copy.
+            block = cgutils.alloca_once(builder, cgutils.ir.VectorType(cgutils.int8_t, 64))
+            cgutils.raw_memcpy(builder, block, builder.inttoptr(address, cgutils.voidptr_t), cgutils.intp_t(64), 1)
+            return builder.load(block)
+
+        return builder.bitcast(builder.icmp_unsigned("==", *map(load, args)), cgutils.ir.IntType(64))
 
     return numba.int64(numba.int64, numba.int64), build
 
@@ -118,7 +123,7 @@ def call_address(_context: Any, _address: Any, arguments: Any, result_type: Any)
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         shape = context.call_conv.get_function_type(result, arguments.types)
-        target = builder.inttoptr(args[0], shape.as_pointer())
+        target = builder.inttoptr(args[0], shape.as_pointer())  # numba's call reads the signature from this type.
         values = cgutils.unpack_tuple(builder, args[1])
         status, returned = context.call_conv.call_function(builder, target, result, arguments.types, values)
         with cgutils.if_unlikely(builder, status.is_error):

@@ -193,6 +193,16 @@ def test_runs_at_once_compile_once_and_a_damaged_cache_is_rebuilt(space):
     assert mirrored_ids(space.out) == {"a", "b"} and len(space.events("compile")) == 2 and bystander.exists()
 
 
+def test_a_cache_from_another_processor_does_not_count_as_compiled(space):
+    space.tasks("a")
+    space.env["STAND_IN_COMPILE"] = "numba"
+    space.run("solve", "tasks", "--out", "one")
+    space.env["NUMBA_CPU_NAME"] = "generic"
+    space.run("solve", "tasks", "--out", "two")
+    compilers, searchers = ({event["pid"] for event in space.events(kind)} for kind in ("compile", "search"))
+    assert len(compilers) == 2 and not compilers & searchers  # A worker that compiled would hold too much memory.
+
+
 def test_a_home_that_cannot_be_written_moves_the_cache_to_a_temporary_folder(space):
     space.tasks("a")
     nowhere = str(space.write("file", "") / "folder")  # Permissions would not stop root.

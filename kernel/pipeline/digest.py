@@ -27,6 +27,9 @@ def solver_digest(plugins: Plugins = ()) -> str:
 
 
 def build_digest() -> str:
-    """Changes whenever numba might compile again. It goes by the sources' paths and times, as numba does."""
+    """Changes whenever numba might compile again. As numba does, it goes by paths, times and the processor."""
+    from numba.core.registry import cpu_target
+
+    processor = cpu_target.target_context.codegen().magic_tuple()
     times = [(name, (PACKAGE.parent / name).stat().st_mtime_ns) for name in package_sources()]
-    return digest((PACKAGE, times, sys.version, version("numba"), os.environ.get("NUMBA_BOUNDSCHECK")))
+    return digest((PACKAGE, times, sys.version, version("numba"), processor, os.environ.get("NUMBA_BOUNDSCHECK")))
