@@ -1,15 +1,20 @@
 """Programs: parsed from text, called on a grid."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
 from kernel.dsl.arena import Arena
+from kernel.dsl.limit import WorkLimit
 from kernel.dsl.parser import ProgramError, parse_term
 from kernel.dsl.printer import program_text
 from kernel.dsl.scope import Scope
+from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import Term
 from kernel.dsl.types import IMAGE
+from kernel.errors import UserError
 from kernel.grid import Grid, as_grid
 
 
@@ -17,13 +22,23 @@ class UndefinedError(ValueError):
     """A program has no result for a grid."""
 
 
+@contextmanager
+def limited_scope(arena: Arena, grid: Grid) -> Iterator[Scope]:
+    """Where a user's program runs on `grid`. Too much work or memory is a UserError."""
+    try:
+        with arena.temporary():
+            yield Scope.of(arena, [grid], WorkLimit())
+    except ArenaFullError:
+        raise UserError("the program's values do not fit in memory") from None
+
+
 @dataclass(frozen=True)
 class Program:
     term: Term
 
     def __call__(self, grid: ArrayLike) -> Grid:
-        scope = Scope.of(Arena(), [as_grid(grid)])
-        result = scope.grid(scope.value(self.term), 0)
+        with limited_scope(Arena(), as_grid(grid)) as scope:
+            result = scope.grid(scope.value(self.term), 0)
         if result is None:
             raise UndefinedError("the program is undefined on this grid")
         return result

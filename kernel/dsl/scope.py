@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel.dsl.arena import Arena, Value, gather, scatter, take
+from kernel.dsl.limit import WorkLimit
 from kernel.dsl.piece import CLEAR, Ints
 from kernel.dsl.registry import PRIMITIVES, UNDO
 from kernel.dsl.store import pack_step
@@ -36,22 +37,26 @@ class Scope:
     """The number of examples."""
     names: Mapping[str, Typed] = field(default_factory=dict)
     loop: Loop | None = None
+    limit: WorkLimit | None = None
 
     @classmethod
-    def of(cls, arena: Arena, inputs: Sequence[Grid]) -> "Scope":
-        return cls(arena, len(inputs), {"input": (arena.grids(inputs), IMAGE)})
+    def of(cls, arena: Arena, inputs: Sequence[Grid], limit: WorkLimit | None = None) -> "Scope":
+        return cls(arena, len(inputs), {"input": (arena.grids(inputs), IMAGE)}, limit=limit)
 
     def bind(self, name: str, typed: Typed) -> "Scope":
-        return Scope(self.arena, self.size, {**self.names, name: typed}, self.loop)
+        return Scope(self.arena, self.size, {**self.names, name: typed}, self.loop, self.limit)
 
     def each(self, name: str, lists: Typed) -> "Scope":
         """The scope inside `for_each(name, lists, ...)`."""
         words, (value, kind) = self.arena.words, lists
         assert kind.member is not None
-        owners = np.arange(self.size).repeat(self.arena.spans(value, self.size)[:, 1])
+        lengths = self.arena.spans(value, self.size)[:, 1]
+        if self.limit:
+            self.limit.check_members(lengths.sum())
+        owners = np.arange(self.size).repeat(lengths)
         names = {key: (take(words, outer, owners), outer_kind) for key, (outer, outer_kind) in self.names.items()}
         names[name] = scatter(words, value, self.size, kind is LAYERS), kind.member
-        return Scope(self.arena, len(owners), names, Loop(value, self.size, owners))
+        return Scope(self.arena, len(owners), names, Loop(value, self.size, owners), self.limit)
 
     def collect(self, members: Typed) -> Typed:
         """The result of this scope's `for_each`, if its body gave `members`."""
@@ -66,6 +71,8 @@ class Scope:
         return take(self.arena.words, lists, self.loop.owners), kind
 
     def apply(self, primitive: str, *arguments: Value) -> Value:
+        if self.limit:
+            self.limit.check_call(PRIMITIVES[primitive], self.arena.words, arguments)
         return PRIMITIVES[primitive](self.arena.words, *arguments)
 
     def value(self, term: Term) -> Value:
@@ -73,8 +80,10 @@ class Scope:
 
     def run(self, term: Term) -> Typed:
         op, args, data = term
+        if self.limit:
+            self.limit.check_time()
         if primitive := PRIMITIVES.get(op):
-            return primitive(self.arena.words, *[self.run(arg)[0] for arg in args]), primitive.result
+            return self.apply(op, *[self.run(arg)[0] for arg in args]), primitive.result
         match op:
             case "name":
                 return self.names[data]
@@ -96,7 +105,7 @@ class Scope:
             case "within":
                 subject, *keys = map(self.value, args[0].args)
                 result = self.bind("input", (self.apply(args[0].op, subject, *keys), IMAGE)).value(args[1])
-                return UNDO[args[0].op](self.arena.words, result, *keys), IMAGE
+                return self.apply(UNDO[args[0].op].name, result, *keys), IMAGE
             case "repeat":
                 return self._repeat(self.value(args[0]), args[1]), IMAGE
         return self._paint(self.value(args[0]), args[1:]), IMAGE

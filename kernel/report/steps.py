@@ -6,13 +6,11 @@ from kernel.dsl.arena import Arena
 from kernel.dsl.custom import read_value
 from kernel.dsl.piece import Piece
 from kernel.dsl.printer import text
-from kernel.dsl.program import Program
+from kernel.dsl.program import Program, limited_scope
 from kernel.dsl.registry import PRIMITIVES, UNDO
 from kernel.dsl.scope import Scope, Typed
-from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import Term, name
 from kernel.dsl.types import IMAGE, LAYERS, LITERALS, TRUTH, Type
-from kernel.errors import UserError
 from kernel.grid import Grid
 from kernel.report.pictures import Picture, Row, picture
 
@@ -27,13 +25,10 @@ class Trace(NamedTuple):
 
 
 def trace(program: Program, grid: Grid, arena: Arena) -> Trace:
-    try:
-        with arena.temporary():
-            scope, tracer = Scope.of(arena, [grid]), _Tracer()
-            tracer.visit(program.term, scope, {})
-            return Trace(tracer.steps, scope.grid(scope.value(program.term), 0))
-    except ArenaFullError:
-        raise UserError("the program's values do not fit in memory") from None
+    with limited_scope(arena, grid) as scope:
+        tracer = _Tracer()
+        tracer.visit(program.term, scope, {})
+        return Trace(tracer.steps, scope.grid(scope.value(program.term), 0))
 
 
 class _Tracer:
