@@ -3,8 +3,8 @@
 import os
 import resource
 import signal
-import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -90,10 +90,10 @@ def test_after_kill_9_and_a_torn_line_the_same_command_goes_on(space):
     assert not (space.out / "earlier").exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker ends when its search does")
 def test_a_worker_in_compiled_code_dies_with_its_parent(space):
     space.tasks("hang")
-    process = space.start("solve", "tasks", "--seconds-per-task", 1000)
+    as_on_macos = partial(signal.signal, signal.SIGIO, signal.SIG_IGN)
+    process = space.start("solve", "tasks", "--seconds-per-task", 1000, preexec_fn=as_on_macos)
     wait_until(lambda: space.events("spin"))
     assert space.living_workers()
     process.kill()

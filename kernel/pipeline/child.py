@@ -1,9 +1,6 @@
 """What runs inside a worker process: load the solver, then answer one search after another."""
 
-import fcntl
-import os
 import resource
-import select
 import sys
 import time
 import traceback
@@ -35,7 +32,6 @@ class Loaded:
 
 
 def serve(descriptor: int) -> None:
-    _die_with_parent()
     with suppress(OSError):  # If memory runs out, Linux is to kill a worker and not the run.
         Path("/proc/self/oom_score_adj").write_text("1000")
     with Connection(descriptor) as parent, suppress(EOFError, ConnectionError):
@@ -43,18 +39,6 @@ def serve(descriptor: int) -> None:
         parent.send(loaded)
         while loaded.error is None and not loaded.compiled and parent.poll(IDLE_SECONDS):
             parent.send((_search(*parent.recv()), _peak_memory()))
-
-
-def _die_with_parent() -> None:
-    """Standard input is a pipe that only the parent holds. When it closes, Linux sends SIGIO, which ends a process.
-
-    No Python code has to run for that, so it works in a compiled loop too.
-    """
-    with suppress(OSError):  # Elsewhere, the worker ends when its search does.
-        fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
-    if select.select([0], [], [], 0)[0]:
-        sys.exit()
 
 
 def _load(plugins: Plugins) -> Loaded:

@@ -8,7 +8,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing import Pipe
 from typing import Any
 
@@ -21,6 +21,11 @@ STALL_SECONDS = 15.0
 POLL_SECONDS = 0.1
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; from kernel.pipeline.child import serve; serve(int(sys.argv[1]))"
+_GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
+"""Kills its process group once its input closes, as that does when the parent ends in any way.
+
+A worker cannot watch for this itself: no thread of it runs during a compiled loop, and macOS ignores SIGIO.
+"""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -35,15 +40,18 @@ class WorkerCrashed(WorkerLost):
 class Worker:
     def __init__(self) -> None:
         self._connection, theirs = Pipe()
-        with theirs:
-            # Its own session keeps Ctrl-C from it: the parent decides when it ends.
+        # Their own process group also keeps Ctrl-C from both: the parent decides when they end.
+        self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
+        with theirs, ExitStack() as on_failure:
+            on_failure.enter_context(self._guard)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *map(str, sys.path)],
-                stdin=subprocess.PIPE,
+                stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 env=os.environ | _ONE_THREAD,
-                start_new_session=True,
+                process_group=self._guard.pid,
             )
+            on_failure.pop_all()
         self._usage = psutil.Process(self._process.pid)
         self.seconds = 0.0
         """The CPU time of the latest request, when it was last looked at."""
@@ -87,5 +95,6 @@ class Worker:
 
     def kill(self) -> None:
         """Any thread may call this; the one that waits for a reply then sees a crash."""
-        with self._process:
-            self._process.kill()
+        for process in (self._process, self._guard):
+            with process:
+                process.kill()
