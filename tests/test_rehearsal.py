@@ -5,6 +5,7 @@ Kaggle's folders and the cut network are made in Linux namespaces, which leave t
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -117,6 +118,14 @@ def test_the_command_works_in_another_folder_after_an_install(reference, tmp_pat
             "solve", *TASKS, *SEARCH, command=isolated('mount --bind -o ro venv venv; exec "$@"', "venv/bin/arc-evolve")
         )
         assert whole_submission(space.out) == whole_submission(reference.out)
+
+
+def test_the_lowest_versions_that_we_ask_for_install_together(tmp_path):
+    asked = (ROOT / "requirements.txt").read_text() + (ROOT / "pyproject.toml").read_text().partition("[project]")[2]
+    lowest = [f"{name}=={version}" for name, version in re.findall(r"(\w+)>=([\d.]+)", asked)]
+    assert {"numba==0.60", "matplotlib==3.8.4"} <= set(lowest)
+    wheels = ("--python-version", "3.11", "--only-binary", ":all:", "--dest", tmp_path)
+    call(sys.executable, "-m", "pip", "download", "--quiet", *wheels, *lowest)
 
 
 def test_a_full_disk_under_the_output_gets_one_line_and_spoils_no_file(space):

@@ -9,11 +9,12 @@ from pathlib import Path
 from kernel.files.plugins import Plugins
 
 PACKAGE = Path(__file__).resolve().parents[1]
+SUFFIXES = (".py", ".txt", ".json")
 
 
 def package_sources() -> dict[str, str]:
-    """The text of each module, by its path from the folder above the package."""
-    paths = sorted(PACKAGE.rglob("[!.]*.py"))
+    """The text of each module and data file, by its path from the folder above the package."""
+    paths = sorted(path for path in PACKAGE.rglob("[!.]*") if path.suffix in SUFFIXES)
     return {path.relative_to(PACKAGE.parent).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 
