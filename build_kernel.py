@@ -43,6 +43,8 @@ SOURCES = {{}}
 
 def unpack() -> list[Path]:
     """Make the package importable, and return the plugins. numba needs real files to cache its code."""
+    if not hasattr(os, "getuid"):
+        sys.exit("arc-evolve: this script does not run on Windows itself: use WSL")
     private = Path(tempfile.gettempdir()) / f"arc-evolve-{{os.getuid()}}"
     private.mkdir(mode=0o700, exist_ok=True)
     if private.lstat().st_uid != os.getuid():
@@ -70,9 +72,12 @@ def load() -> Any:
     return kernel
 
 
-def solve_set(*arguments: Any, **options: Any) -> Any:
-    """`kernel.solve_set`: solve a set of tasks, by default the mounted competition, into a folder."""
-    return load().solve_set(*arguments, **options)
+def solve_set(source: Any = None, *arguments: Any, **options: Any) -> Any:
+    """`kernel.solve_set`: solve a set of tasks, by default those of COMPETITION, into a folder."""
+    package = load()
+    from kernel.files.competitions import mounted_folder
+
+    return package.solve_set(source or mounted_folder(COMPETITION), *arguments, **options)
 
 
 def merge(*arguments: Any, **options: Any) -> Any:
@@ -86,9 +91,11 @@ def main(arguments: list[str]) -> int:
     except OSError as error:
         print(f"arc-evolve: cannot unpack to a temporary folder; set TMPDIR to another: {{error}}", file=sys.stderr)
         return 2
-    from kernel import cli, kaggle
+    from kernel import kaggle
 
-    return cli.main(["solve", *plugins, *arguments]) if arguments else kaggle.main(COMPETITION, OPTIONS + plugins)
+    if arguments:
+        return kaggle.solve_command(COMPETITION, plugins + arguments)
+    return kaggle.main(COMPETITION, OPTIONS + plugins)
 
 
 if __name__ == "__main__":
@@ -136,6 +143,13 @@ def metadata(competition: str, user: str, title: str) -> dict[str, object]:
     }
 
 
+def check_competition(slug: str, time_limit: float | None) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", slug):
+        raise UserError(f"--competition {slug!r} is not a slug, the last part of a competition's address")
+    if slug not in COMPETITIONS and time_limit is None:
+        raise UserError(f"--competition {slug} needs its --time-limit, as it is none of {', '.join(COMPETITIONS)}")
+
+
 def search_options(arguments: Namespace) -> list[str]:
     """The search options that differ from their defaults, as `solve` takes them."""
     parser = ArgumentParser()
@@ -151,7 +165,8 @@ def search_options(arguments: Namespace) -> list[str]:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="build_kernel.py", description=__doc__)
     add = parser.add_argument
-    add("--competition", choices=COMPETITIONS, default=LAYOUTS["2020"], help="default: %(default)s")
+    slugs = f"{', '.join(COMPETITIONS)}, or another with its --time-limit (default: %(default)s)"
+    add("--competition", default=LAYOUTS["2020"], metavar="SLUG", help=slugs)
     add("--user", default=os.environ.get("KAGGLE_USERNAME") or NO_USER, help="default: $KAGGLE_USERNAME")
     add("--title", default="arc-evolve", help="the kernel's title on Kaggle (default: %(default)s)")
     add("--out", type=Path, default=Path("submission"), metavar="DIR", help="default: %(default)s")
@@ -159,6 +174,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add_search_options(parser)
     arguments = parser.parse_args(argv)
     try:
+        check_competition(arguments.competition, arguments.time_limit)
         about = metadata(arguments.competition, arguments.user, arguments.title)
         script = script_text(arguments.competition, search_options(arguments), load_plugins(arguments.plugin))
         if len(script) >= MAX_SCRIPT_BYTES:

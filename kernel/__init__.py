@@ -6,6 +6,8 @@ Each name below is imported on first use, so that commands which compile nothing
 import importlib
 from typing import Any
 
+from kernel.errors import needing_posix
+
 _HOMES = {
     "kernel.api": "explain load load_plugin merge solve solve_set",
     "kernel.dsl.program": "parse UndefinedError",
@@ -22,7 +24,8 @@ __all__ = list(_HOME_OF)
 def __getattr__(name: str) -> Any:
     if name not in _HOME_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOME_OF[name]), name)
+    with needing_posix(f"kernel.{name}"):
+        return getattr(importlib.import_module(_HOME_OF[name]), name)
 
 
 def __dir__() -> list[str]:

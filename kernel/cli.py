@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from kernel.errors import UserError, warn
+from kernel.errors import UserError, needing_posix, warn
 from kernel.files.builtin import BUILT_IN
 from kernel.files.competitions import LAYOUTS, LOCAL_INPUT
 from kernel.solver.settings import DEFAULT_SECONDS, METHODS, PARTS, Settings
@@ -196,7 +196,8 @@ def parse(argv: Sequence[str] | None) -> Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(argv)
     try:
-        status: int = importlib.import_module(f"kernel.commands.{arguments.command}").run(arguments)
+        with needing_posix(arguments.command):
+            status: int = importlib.import_module(f"kernel.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except UserError as error:
         warn(f"arc-evolve: {error}")

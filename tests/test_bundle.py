@@ -3,7 +3,9 @@
 import ast
 import json
 import runpy
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -42,11 +44,27 @@ def test_the_script_imports_without_running_and_needs_only_what_kaggle_has(scrip
     assert "kernel/cli.py" in sources
     for name, text in sources.items():
         assert text == (ROOT / name).read_text(encoding="utf-8")
-        nodes = list(ast.walk(ast.parse(text)))
+        nodes = list(ast.walk(ast.parse(text))) if name.endswith(".py") else []
         modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
         modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
         outside = {module.split(".")[0] for module in modules} - sys.stdlib_module_names - {"kernel"}
         assert outside <= KAGGLE_HAS | OPTIONAL.get(name, set()), name
+
+
+def test_data_files_in_the_package_are_bundled_and_change_the_solvers_digest(space):
+    package, python = space.install_copy(), [sys.executable]
+    space.env["TMPDIR"] = str(space.path)
+    ask_digest = ("-c", "from kernel.pipeline.digest import solver_digest; print(solver_digest())")
+    digests = {space.run(*ask_digest, command=python)}
+    files = {"solver/weights.json": '{"a": "\\n"}', "fit/data/recipes.txt": "crop(input) → 'x'\n"}
+    for name, text in files.items():
+        space.write(package / name, text)
+        digests.add(space.run(*ask_digest, command=python))
+    assert len(digests) == 3
+    space.run(shutil.copy(ROOT / "build_kernel.py", space.path), command=python)
+    said = space.run("-c", "import script; print(*script.load().__path__)", command=python, cwd=space.out)
+    unpacked = Path(said.strip())
+    assert unpacked != package and {name: (unpacked / name).read_text("utf-8") for name in files} == files
 
 
 @given(st.text("'\"\\\n xé→과"))
@@ -113,3 +131,56 @@ def test_only_placeholders_outside_the_scoring_run_get_the_short_budget(space, m
         assert (arguments.time_limit, arguments.seconds_per_task) == (600, 1)
     else:
         assert 8 * 3600 < arguments.time_limit < 9 * 3600 and arguments.seconds_per_task is None
+
+
+def test_a_competition_that_is_not_listed_needs_its_time_limit_and_gets_a_margin(space, script, capsys):
+    options = ["--out", str(script.parent), "--competition", "arc-at-school"]
+    assert build_kernel.main(options) == 2 and "needs its --time-limit" in capsys.readouterr().err
+    assert build_kernel.main([*options[:-1], "kaggle.com/c/arc", "--time-limit", "1h"]) == 2
+    assert build_kernel.main([*options, "--time-limit", "20h"]) == 0
+    assert json.loads(script.with_name("kernel-metadata.json").read_text())["competition_sources"] == ["arc-at-school"]
+    space.tasks("a", folder="input/arc-at-school/test", answers=False)
+    assert "within 1180.0 minutes" in space.run(script, command=[sys.executable])
+    assert mirrored_ids(space.path) == {"a"}
+
+
+@pytest.mark.parametrize(
+    "how",
+    [["script.py"], ["script.py", "--out", "."], ["-c", "import script; script.solve_set(out='.')"]],
+    ids=["plain", "options", "imported"],
+)
+def test_of_several_mounted_competitions_it_solves_its_own(space, script, how):
+    build_kernel.main(["--out", str(space.path), "--competition", "arc-prize-2025"])
+    for year in ("2024", "2025"):
+        space.write(f"input/arc-prize-{year}/arc-agi_test_challenges.json", {year: mirror_task(year, answers=False)})
+    space.run(*how, command=[sys.executable])
+    assert mirrored_ids(space.path) == {"2025"}
+
+
+PLAN_IN_AN_OLD_NOTEBOOK = """
+import sys, pathlib, psutil
+from kernel import kaggle
+from kernel.files import competitions
+
+competitions.KAGGLE_INPUT = pathlib.Path("mounted")
+notebook, created = psutil.Process().parent().ppid(), psutil.Process.create_time
+psutil.Process.create_time = lambda self: created(self) - 60 * float(sys.argv[1]) * (self.pid == notebook)
+print(kaggle.plan_run("arc-prize-2025", []).time_limit / 60)
+"""
+
+
+@pytest.mark.parametrize(
+    ("launcher", "age", "minutes"),
+    [
+        ("ipykernel_launcher", 180, 520),
+        ("ipykernel_launcher", 710, 9),
+        ("ipykernel_launcher", 800, 10),
+        ("a", 180, 700),
+    ],
+)
+def test_run_from_a_notebooks_shell_it_counts_the_time_that_the_notebook_has_run(space, launcher, age, minutes):
+    space.write("mounted/arc-prize-2025/arc-agi_test_challenges.json", {"a": mirror_task("a", answers=False)})
+    space.write("plan.py", PLAN_IN_AN_OLD_NOTEBOOK)
+    space.write(f"{launcher}.py", f"import os, sys; os.system(f'{{sys.executable}} plan.py {age}; true')")
+    planned = float(space.run("-m", launcher, command=[sys.executable]).splitlines()[0])
+    assert minutes - 2 < planned <= minutes

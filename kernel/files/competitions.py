@@ -51,3 +51,9 @@ def find_competitions(root: Path) -> list[Path]:
 
 def mounted_competitions() -> list[Path]:
     return find_competitions(KAGGLE_INPUT) or find_competitions(LOCAL_INPUT)
+
+
+def mounted_folder(slug: str) -> Path | None:
+    """That competition's folder if it is there, else a listed competition's, else any in a competition's layout."""
+    folders = mounted_competitions()
+    return min(folders, key=lambda folder: (folder.name != slug, folder.name not in COMPETITIONS), default=None)
