@@ -17,10 +17,11 @@ from kernel.files.builtin import BUILT_IN
 from kernel.files.competitions import LAYOUTS, LOCAL_INPUT
 from kernel.solver.settings import DEFAULT_SECONDS, METHODS, PARTS, Settings
 
-_SOURCE = f"a task file, a folder of them, a *_challenges.json, a competition's folder, or {', '.join(BUILT_IN)}"
+_SOURCE = f"a JSON or JSON Lines file of tasks, a folder of them, a competition's folder, or {', '.join(BUILT_IN)}"
 _RUN = "the folder that solve wrote"
-_UNITS = {"h": 3600, "m": 60, "s": 1}
-_NUMBER = r"[0-9]*\.?[0-9]+"
+_SUBMISSION = "a CSV or JSON file, or a folder with a file of attempts for each task"
+_UNITS = {"h|hrs?|hours?": 3600, "m|mins?|minutes?": 60, "s|secs?|seconds?|": 1}
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 
 MERGE_CONFIDENCE = 0.5
 
@@ -32,12 +33,12 @@ class Parser(ArgumentParser):
 
 
 def duration(text: str) -> float:
-    """Seconds, from text such as 9h, 30m, 1h30m, 20s or 20."""
-    match = re.fullmatch(f"(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s?)?", text.strip().lower())
+    """Seconds, from text such as 9h, 10min, 1h30m, 20s, 20 or 1e-3."""
+    match = re.fullmatch("".join(f"(?:({_NUMBER}) ?(?:{unit}) ?)?" for unit in _UNITS), text.strip().lower())
     parts = zip(match.groups(), _UNITS.values(), strict=True) if match else ()
     seconds = sum(float(number) * unit for number, unit in parts if number)
     if not 0 < seconds < math.inf:
-        raise ArgumentTypeError(f"{text!r} is not a time above zero, such as 9h, 30m or 20s")
+        raise ArgumentTypeError(f"{text!r} is not a time above zero in a form such as 9h, 1h30m, 10min, 20s or 0.5")
     return seconds
 
 
@@ -124,12 +125,12 @@ def build_parser() -> Parser:
     add_search_options(solve)
 
     score = command("score", "score a submission")
-    score.add_argument("submission", type=Path, metavar="SUBMISSION", help="a CSV or JSON file")
+    score.add_argument("submission", type=Path, metavar="SUBMISSION", help=_SUBMISSION)
     score.add_argument("source", metavar="SOURCE", help=_SOURCE)
 
     compare = command("compare", "count what submission B gains and loses against submission A")
-    compare.add_argument("a", type=Path, metavar="A", help="a CSV or JSON file")
-    compare.add_argument("b", type=Path, metavar="B", help="a CSV or JSON file")
+    compare.add_argument("a", type=Path, metavar="A", help=_SUBMISSION)
+    compare.add_argument("b", type=Path, metavar="B", help=_SUBMISSION)
     compare.add_argument("source", metavar="SOURCE", help=_SOURCE)
     compare.add_argument("--guesses", type=int, choices=(1, 2, 3), default=3, help="default: %(default)s")
     compare.add_argument("--ids", action="store_true", help="list the test outputs gained and lost")
@@ -140,15 +141,9 @@ def build_parser() -> Parser:
     benchmark.add_argument("--disguise", action="store_true", help="transpose each task and shuffle its colours")
     add_search_options(benchmark)
 
-    data = command("data", "write a built-in set in one of Kaggle's layouts")
-    data.add_argument(
-        "source",
-        nargs="?",
-        choices=BUILT_IN,
-        default="arc1-eval",
-        metavar="SET",
-        help="%(choices)s (default: %(default)s)",
-    )
+    data = command("data", "write tasks in one of Kaggle's layouts")
+    about = f"{_SOURCE} (default: %(default)s)"
+    data.add_argument("source", nargs="?", default="arc1-eval", metavar="SOURCE", help=about)
     data.add_argument("--layout", choices=LAYOUTS, default="2020", help="a file a task (2020, the default) or a set")
     data.add_argument("--out", type=Path, default=LOCAL_INPUT, metavar="DIR", help="default: %(default)s")
     data.add_argument("--hidden", action="store_true", help="leave the answers out, as in Kaggle's scoring run")
@@ -175,7 +170,7 @@ def build_parser() -> Parser:
 
     merge = command("merge", "combine a run with another solver's submission", reads_tasks=False)
     merge.add_argument("run", type=Path, metavar="RUN", help=_RUN)
-    merge.add_argument("other", type=Path, metavar="SUBMISSION", help="a CSV or JSON file")
+    merge.add_argument("other", type=Path, metavar="SUBMISSION", help=_SUBMISSION)
     merge.add_argument("--out", type=Path, default=Path("merged"), metavar="DIR", help="default: %(default)s")
     about = "the run's guesses with at least this confidence go first (default: %(default)s)"
     merge.add_argument("--confidence", type=share, default=MERGE_CONFIDENCE, metavar="P", help=about)
@@ -201,6 +196,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except UserError as error:
         warn(f"arc-evolve: {error}")
+        return 2
+    except MemoryError:
+        warn("arc-evolve: out of memory")
         return 2
     except KeyboardInterrupt:
         warn("Interrupted. Run the same command to go on.")

@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import sys
+from unittest.mock import patch
 
 import arckit
 import numpy as np
@@ -95,6 +96,21 @@ def test_data_writes_a_competition_that_solve_finds(space, layout):
     assert "holds other data" in space.run("data", "arc1-train", *options, "--hidden", status=2)
 
 
+@pytest.mark.parametrize("layout", ["2020", "2024"])
+def test_data_takes_any_source(here, layout):
+    here.write("mine.json", [{"id": id, **mirror_task(id)} for id in "ab"])
+    here.run("data", "mine.json", "--layout", layout)
+    found = load_tasks(here.path / "input")
+    assert found.answers["b"][0].tolist() == mirror_task("b")["test"][0]["output"]
+    assert set(found.tasks) == {"a", "b"} and not found.problems
+
+
+def test_data_makes_no_path_of_an_id(here):
+    here.write("mine.json", {"../../../a": mirror_task("a")})
+    assert "cannot be the name of a task file" in here.run("data", "mine.json", status=2)
+    assert [path.name for path in here.path.iterdir()] == ["mine.json"]
+
+
 def test_compare_counts_gains_and_losses_and_lists_ids_only_on_request(space):
     ids = ("kept", "lost", "won1", "won2")
     space.tasks(*ids)
@@ -138,9 +154,29 @@ def test_help_score_and_show_import_no_numba(space, arguments):
     assert "kernel.cli" in imports and "numba" not in imports
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("9h", 32400), ("30m", 1800), ("20s", 20), ("1h30m", 5400), (".5", 0.5)])
+TIMES = {"9h": 32400, "30m": 1800, "20s": 20, "1h30m": 5400, ".5": 0.5, "1e-3": 0.001, "10min": 600, "2 hours": 7200}
+
+
+@pytest.mark.parametrize(("text", "seconds"), TIMES.items())
 def test_durations(text, seconds):
     assert cli.duration(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["1:30", "500ms", "1,5h"])
+def test_a_time_in_another_form_is_told_the_forms(text, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        cli.main(["solve", "--time-limit", text])
+    assert "such as 9h, 1h30m, 10min, 20s or 0.5" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("hungry", "line"),
+    [("json.loads", "tasks/a.json: cannot read: out of memory"), ("kernel.commands.show.draw", "out of memory")],
+)
+def test_running_out_of_memory_gets_one_line(here, hungry, line):
+    here.tasks("a")
+    with patch(hungry, side_effect=MemoryError):
+        assert here.run("show", "tasks/a.json", status=2) == f"arc-evolve: {line}\n"
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from hypothesis.extra.numpy import arrays
 from harness import mirror_task, mirrored_ids, whole_submission
 from kernel.errors import UserError
 from kernel.files.disk import MAX_FILE_MIB
+from kernel.files.entries import read_submission
 from kernel.files.sources import Selection, load_tasks
-from kernel.files.submission import csv_text, json_text, read_submission
+from kernel.files.submission import csv_text, json_text
 from kernel.files.tasks import TaskSet, parse_task, task_document
 from kernel.task import MAX_PAIRS, MAX_TESTS, Pair, Task
 
@@ -111,6 +112,8 @@ def test_a_bad_task_is_named_with_its_file_and_cause(space, document, cause):
     [
         (b"", "the file is empty"),
         (b'{"train": [[}', "not valid JSON: .* line 1 column 13"),
+        (b"```json\n{}\n```", "not valid JSON: .* near '```json"),
+        (b"{}\n{}\n", "must be named ..jsonl"),
         (b"[" * 200_000, "nested too deeply"),
         (b'{"a": {}, "a": {}}', "the key 'a' appears twice"),
         (b'{"name": "caf\xe9"}', "save the file as UTF-8"),
@@ -204,13 +207,8 @@ def test_an_unreadable_guess_keeps_its_place(space):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [
-        ("id,grid\na_0,|1|\n", "no header"),
-        ("output_id,output\na_0,|1|\na_0,|2|\n", "two rows"),
-        ("", "no header"),
-        ("output_id,output\na_0,|1|,|2|\n", "more cells"),
-    ],
+    [("id,grid\na_0,|1|\n", "no header"), ("", "no header"), ('output_id,output\na_0,"|1|\nb_0,|2|\n', "a quote")],
 )
-def test_an_ambiguous_submission_is_refused(space, text, cause):
+def test_a_submission_whose_rows_cannot_be_told_apart_is_refused(space, text, cause):
     with pytest.raises(UserError, match=cause):
         read_submission(space.write("s.csv", text))

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from harness import guess, mirror_task, store_run, whole_submission
 from kernel.pipeline.journal import append_to_journal, read_journal
 from kernel.pipeline.stored import read_run
@@ -43,6 +45,61 @@ def test_merge_skips_a_bad_guess_fills_a_missing_row_and_keeps_the_file_that_it_
     assert "ragged rows" in here.run("merge", "run", "submission.csv", "--out", ".", status=1)
     assert colours(here.path) == {"a_0": [5, 7, 1], "b_0": [0, 1, 2], "b_1": [8, 0, 1]}
     assert (here.path / "earlier/001/submission.csv").read_text() == text
+
+
+@pytest.mark.parametrize("placeholder", [[[0]], [[0, 0], [0, 0]], [[7, 7], [7, 7]]], ids=str)
+def test_merge_loses_no_guess_to_a_placeholder(here, placeholder):
+    unsure = [guess([[colour]], confidence=0.1) for colour in (4, 5, 6)]
+    store_run(here.path / "run", {id: (mirror_task(id), unsure) for id in "abcd"})
+    theirs = {id: [{"attempt_1": placeholder, "attempt_2": placeholder}] for id in "abc"}
+    here.write("theirs.json", theirs | {"d": [{"attempt_1": placeholder, "attempt_2": [[8]]}]})
+    assert "Put last: 7 guesses" in here.run("merge", "run", "theirs.json")
+    assert colours(here.path / "merged") == {"a_0": [4, 5, 6], "b_0": [4, 5, 6], "c_0": [4, 5, 6], "d_0": [8, 4, 5]}
+
+
+def test_merge_takes_a_recurring_guess_of_the_expected_size_for_an_answer(here):
+    store_run(here.path / "run", {id: (mirror_task(id), [guess([[4]], confidence=0.1)]) for id in "abc"})
+    here.write("theirs.json", {id: [attempts(8, 8)] for id in "abc"})
+    here.run("merge", "run", "theirs.json")
+    assert colours(here.path / "merged")["a_0"][:2] == [8, 4]
+
+
+def test_merge_puts_a_copy_of_the_test_input_last(space):
+    space.tasks("a")
+    space.run("solve", "tasks")
+    [test] = mirror_task("a")["test"]
+    space.write("theirs.json", {"a": [{"attempt_1": test["input"], "attempt_2": test["input"]}]})
+    space.run("merge", space.out, "theirs.json", "--confidence", 1)
+    assert whole_submission(space.path / "merged")["a_0"][0] == test["output"]
+
+
+def test_merge_says_when_the_file_shares_no_id_with_the_run(here):
+    store_run(here.path / "run", {"a": (mirror_task("a"), [])})
+    here.write("theirs.json", {"a.json": [attempts(1, 2)]})
+    said = here.run("merge", "run", "theirs.json", status=1)
+    assert "shares no task id with the run: it has ids such as 'a.json', the run 'a'" in said
+
+
+def test_merge_writes_a_spaced_id_once_and_no_row_beyond_the_tests_of_a_task(here):
+    store_run(here.path / "run", {"a": (mirror_task("a"), [guess([[5]])])})
+    here.write("theirs.csv", "output_id,output\n a_0 ,|7| |8|\na_1,|9|\n")
+    assert "task a has 2 entries for 1 test" in here.run("merge", "run", "theirs.csv", status=1)
+    assert colours(here.path / "merged") == {"a_0": [5, 7, 8]}
+
+
+def test_a_journal_as_the_first_version_wrote_it_opens_whole(here):
+    guesses = ",".join(
+        f'{{"program":"input","loss":0.0,"bits":9,"confidence":0.75,"fallback":false,"grid":[[{colour}]]}}'
+        for colour in (4, 5, 6)
+    )
+    here.write(
+        "run/results.jsonl",
+        '{"format":1,"id":"a","stopped":"solved","error":null,"seconds":0.5,"evaluations":7,"round":0,"budget":2.0,'
+        f'"seed":0,"fingerprint":"f","settings":{{"method":"full"}},"solver":"s","guesses":[[{guesses}]]}}\n',
+    )
+    here.write("theirs.json", {"a": [attempts(7, 8)]})
+    here.run("merge", "run", "theirs.json")
+    assert colours(here.path / "merged") == {"a_0": [4, 5, 6]}
 
 
 def test_merge_leaves_out_an_id_that_is_not_text(here):

@@ -1,4 +1,4 @@
-"""`arc-evolve data`: a built-in set, laid out as on Kaggle."""
+"""`arc-evolve data`: a set of tasks, laid out as on Kaggle."""
 
 from argparse import Namespace
 
@@ -9,8 +9,10 @@ from kernel.files.layouts import write_competition
 
 def run(arguments: Namespace) -> int:
     tasks = common.chosen_tasks(arguments)
+    if not tasks.tasks:
+        return 2
     folder = arguments.out / LAYOUTS[arguments.layout]
     public_part = "training" if arguments.source.endswith("train") else "evaluation"
-    write_competition(tasks, folder, arguments.layout, None if arguments.hidden else public_part)
+    write_competition(tasks, folder, arguments.layout, None if arguments.hidden or not tasks.answers else public_part)
     print(f"Wrote {len(tasks.tasks)} tasks of {arguments.source} to {folder}")
-    return 0
+    return int(bool(tasks.problems))

@@ -5,7 +5,7 @@ from collections import Counter
 
 from kernel.commands import common
 from kernel.errors import warn
-from kernel.files.disk import replace_file
+from kernel.files.output import write_files
 from kernel.files.plugins import load_plugins
 from kernel.pipeline.experiment import TABLE, TRIALS, Experiment, arms
 from kernel.pipeline.folder import PLOT
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         except ImportError as error:
             warn(f"For the plot, pip install matplotlib and run the same command ({error}).")
         else:
-            replace_file(arguments.out / PLOT, experiment_png(trials, title))
+            write_files(arguments.out, {PLOT: experiment_png(trials, title)})
             written.append(PLOT)
     print(f"Wrote {', '.join(written)} to {arguments.out}\n{title}:\n{experiment.table()}", end="")
     return common.exit_status(ending, bool(tasks.problems or errors))

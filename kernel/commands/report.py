@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from kernel.commands import common
 from kernel.errors import UserError, warn
-from kernel.files.disk import replace_file
+from kernel.files.output import write_files
 from kernel.files.plugins import load_plugins
 from kernel.pipeline.folder import REPORT
 from kernel.pipeline.stored import journal_of, results_for
@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
     tasks = common.chosen_tasks(arguments)
     results = results_for(journal, tasks)
     page = Page(f"{journal.resolve().parent.name}: {len(results)} tasks", tasks, results)
-    replace_file(out, page.html())
+    write_files(out.parent, {out.name: page.html()})
     if page.untraced:
         warn(f"{page.untraced} programs are shown without steps: is a --plugin missing, or the run older?")
     print(f"Wrote {out}")

@@ -6,7 +6,8 @@ from kernel.commands import common
 from kernel.errors import warn
 from kernel.files.plugins import load_plugins
 from kernel.files.scoring import score_table
-from kernel.pipeline.folder import JOURNAL, SUBMISSIONS
+from kernel.files.submission import SUBMISSIONS
+from kernel.pipeline.folder import JOURNAL
 from kernel.pipeline.run import Run, RunOptions, find_searchers
 
 

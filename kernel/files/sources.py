@@ -7,11 +7,13 @@ from pathlib import Path
 from kernel.errors import UserError
 from kernel.files import competitions
 from kernel.files.builtin import BUILT_IN, built_in_documents
-from kernel.files.disk import explained
-from kernel.files.submission import read_submission
-from kernel.files.tasks import Answers, TaskSet, read_task_file
+from kernel.files.disk import explained, unzipped
+from kernel.files.entries import read_submission
+from kernel.files.folders import split_folders, task_files
+from kernel.files.task_file import holds_one_task, read_task_file
+from kernel.files.tasks import Answers, TaskSet
 
-_NOT_TASKS = ("solutions.json", "submission.json", "kernel-metadata.json")
+_PARTS = ("test", "training", "evaluation")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ def load_tasks(source: str | Path | None, selection: Selection = Selection()) ->
     with explained("read", Path(source or competitions.LOCAL_INPUT)):
         found = _load(source or _default_source())
     if not found.rows:
-        raise UserError(found.problems[0][1] if found.problems else f"{source}: no task files (*.json) are in it")
+        raise UserError(
+            found.problems[0][1] if found.problems else f"{source}: no task files (*.json, *.jsonl) are in it"
+        )
     if unknown := [id for id in selection.ids if id not in found.rows]:
         raise UserError(f"{source or 'input'}: no task has the id {', '.join(unknown)}")
     ids = sorted(set(selection.ids or found.rows))
@@ -39,7 +43,7 @@ def load_tasks(source: str | Path | None, selection: Selection = Selection()) ->
 def _default_source() -> Path:
     if competitions.find_competitions(competitions.KAGGLE_INPUT):
         return competitions.KAGGLE_INPUT
-    if competitions.mounted_competitions() or _task_files(competitions.LOCAL_INPUT):
+    if competitions.mounted_competitions() or any(task_files(competitions.LOCAL_INPUT)):
         return competitions.LOCAL_INPUT
     raise UserError(f"no tasks are in input/: name a task file, a folder or a built-in set ({', '.join(BUILT_IN)})")
 
@@ -56,17 +60,26 @@ def _load(source: str | Path) -> TaskSet:
     if not path.is_dir():
         read_task_file(path, found)
         return found
-    if not competitions.layout_of(path) and (files := _task_files(path)):
-        return _read_files(files)
-    folders = competitions.find_competitions(path)
-    if len(folders) > 1 and folders[0] != path:
-        raise UserError(f"{path}: several competitions are in it; name one of {', '.join(map(str, folders))}")
-    return _read_competition(folders[0]) if folders else found
+    if competitions.layout_of(path):
+        return _read_competition(path, path)
+    if not any(task_files(path, deep=False)) and (folders := competitions.find_competitions(path)):
+        if len(folders) > 1:
+            raise UserError(f"{path}: several competitions are in it; name one of {', '.join(map(str, folders))}")
+        return _read_competition(folders[0], path)
+    return _read_folder(path)
 
 
-def _task_files(folder: Path) -> list[Path]:
-    files = [path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == ".json"]
-    return [path for path in files if not path.name.endswith(_NOT_TASKS)]
+def _read_folder(folder: Path) -> TaskSet:
+    """The tasks at any depth. Splits are never mixed, since a score over training and evaluation tasks misleads."""
+    files = list(task_files(folder))
+    splits = split_folders(folder, files)
+    found = _read_files(path for path in files if not any(map(path.is_relative_to, splits)))
+    if splits:
+        problem = f"{folder}: its splits are not read together; name one of {', '.join(map(str, splits))}"
+        if not found.tasks:
+            raise UserError(problem)
+        found.problems.append(("", problem))
+    return found
 
 
 def _read_files(files: Iterable[Path]) -> TaskSet:
@@ -75,21 +88,25 @@ def _read_files(files: Iterable[Path]) -> TaskSet:
         try:
             read_task_file(path, found)
         except UserError as error:
-            found.add_unreadable("" if path.stem.endswith("challenges") else path.stem, str(error))
+            found.add_unreadable(unzipped(path).stem if holds_one_task(path) else "", str(error))
     return found
 
 
 def _read_part(folder: Path, part: str) -> TaskSet:
     path = competitions.part_path(folder, competitions.layout_of(folder) or "2020", part)
-    return _read_files([path] if path.is_file() else _task_files(path))
+    return _read_files([path] if path.is_file() else task_files(path))
 
 
-def _read_competition(folder: Path) -> TaskSet:
+def _read_competition(folder: Path, source: Path) -> TaskSet:
     """The test tasks, with the rows that the sample submission asks for and the answers that are public."""
     found = _read_part(folder, "test")
-    for sample in (folder / name for name in competitions.SAMPLES.values()):
-        if sample.exists():
-            _add_sample_rows(sample, found)
+    samples = [folder / name for name in competitions.SAMPLES.values() if (folder / name).exists()]
+    for sample in samples:
+        _add_sample_rows(sample, found)
+    if not samples:  # Then it may be any folder that happens to have one named test.
+        parts = [competitions.part_path(folder, layout, part) for layout in competitions.LAYOUTS for part in _PARTS]
+        if other := next((path for path in task_files(source) if not any(map(path.is_relative_to, parts))), None):
+            found.problems.append(("", f"{folder}: read as a competition's test tasks, without files such as {other}"))
     public = _public_tasks(folder)
     for id, task in found.tasks.items():
         if answers := public.get(task.fingerprint):

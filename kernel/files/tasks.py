@@ -1,14 +1,11 @@
-"""Task files, in ARC's JSON form. Test outputs are split from their tasks here, and never reach a search."""
+"""Tasks, in ARC's JSON form. Test outputs are split from their tasks here, and never reach a search."""
 
 import reprlib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from kernel.errors import UserError
-from kernel.files.disk import read_json
 from kernel.files.submission import looks_like_formula
 from kernel.grid import Grid, as_grid
 from kernel.task import MAX_PAIRS, MAX_TESTS, Pair, Task
@@ -27,6 +24,7 @@ class TaskSet:
     """How many rows of a submission each id is owed, whether or not its task could be read."""
     problems: list[tuple[str, str]] = field(default_factory=list)
     """An id, and one line about what is wrong with its task."""
+    _origins: dict[str, object] = field(default_factory=dict, repr=False)
 
     def select(self, ids: Iterable[str]) -> "TaskSet":
         rows = {id: self.rows[id] for id in ids}
@@ -40,7 +38,7 @@ class TaskSet:
     def add(self, id: str, document: Any, origin: object, solutions: Any = None) -> None:
         """Take in one task, or note why not. `solutions` lists its test outputs, if they are kept apart."""
         try:
-            self._claim(id, document)
+            self._claim(id, document, origin)
             task = self.tasks[id] = parse_task(document, id)
             if answers := parse_answers(document, solutions, len(task.tests)):
                 self.answers[id] = answers
@@ -54,49 +52,18 @@ class TaskSet:
             self.rows.setdefault(id, 1)
         self.problems.append((id, problem))
 
-    def _claim(self, id: str, document: Any) -> None:
+    def _claim(self, id: str, document: Any, origin: object) -> None:
         if not is_usable_id(id):
             raise ValueError(f"an id must have 1 to {MAX_ID_LENGTH} characters, all of them text")
         if id in self.rows:
-            raise ValueError("an earlier task has the same id")
+            raise ValueError(f"left out, since a task in {self._origins.get(id, 'an unreadable file')} has the same id")
+        self._origins[id] = origin
         tests = document.get("test") if isinstance(document, dict) else None
         self.rows[id] = min(len(tests), MAX_TESTS) if tests and isinstance(tests, list) else 1
 
 
 def is_usable_id(id: str) -> bool:
     return 0 < len(id) <= MAX_ID_LENGTH and not any(unicodedata.category(char) in ("Cc", "Cs") for char in id)
-
-
-def read_task_file(path: Path, into: TaskSet) -> None:
-    """Add the one task in a file, or its many tasks by id. Raises a UserError if the file is not JSON."""
-    document = read_json(path)
-    if not _holds_many(document):
-        into.add(path.stem, document, path)
-        return
-    solutions = _solutions_beside(path, into)
-    for id, task in document.items():
-        into.add(id, task, path, solutions.get(id))
-
-
-def _holds_many(document: Any) -> bool:
-    return (
-        isinstance(document, dict)
-        and not isinstance(document.get("train"), list)
-        and any(isinstance(task, dict) and ("train" in task or "test" in task) for task in document.values())
-    )
-
-
-def _solutions_beside(challenges: Path, into: TaskSet) -> dict[str, Any]:
-    path = challenges.with_name(challenges.name.replace("challenges.json", "solutions.json"))
-    if path == challenges or not path.exists():
-        return {}
-    try:
-        if isinstance(solutions := read_json(path), dict):
-            return solutions
-        raise UserError(f"{path}: expected an object that maps task ids to test outputs")
-    except UserError as error:
-        into.problems.append(("", str(error)))
-        return {}
 
 
 def parse_task(document: Any, id: str = "task") -> Task:

@@ -67,6 +67,8 @@ class Attempt:
     """The CPU seconds that it was given."""
     seed: int
     outcome: Outcome
+    inputs: tuple[str, ...] = ()
+    """A digest of each test input, by which a merge knows a guess that only copies it. Older journals have none."""
 
 
 def failure(task: Task, error: str, seconds: float = 0.0) -> Outcome:

@@ -1,22 +1,21 @@
 """A run's output folder: one run at a time, resumed from its journal, and never written over by another."""
 
 import fcntl
-import itertools
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from kernel.errors import UserError, warn
-from kernel.files.disk import explained, replace_file
-from kernel.files.submission import Submission, csv_text, json_text
+from kernel.files.disk import explained
+from kernel.files.output import set_aside, write_files
+from kernel.files.submission import SUBMISSIONS, Submission, csv_text, json_text
 from kernel.pipeline.attempt import Attempt, Key
-from kernel.pipeline.journal import append_to_journal, mend_journal, read_journal
+from kernel.pipeline.journal import append_to_journal, grid_digest, mend_journal, read_journal
 from kernel.pipeline.ledger import Ledger
 
 JOURNAL = "results.jsonl"
-SUBMISSIONS = ("submission.csv", "submission.json")
 REPORT, PLOT = "report.html", "experiment.png"
 SAVE_SECONDS = 1.0
 SAVE_SHARE = 0.02
@@ -30,21 +29,9 @@ def submission_files(submission: Submission) -> dict[str, str]:
     return dict(zip(SUBMISSIONS, (csv_text(submission), json_text(submission)), strict=True))
 
 
-def set_aside(path: Path, names: Iterable[str]) -> None:
-    """Move those of the named files that exist to a new folder under `earlier`."""
-    with explained("set the earlier run aside", path):
-        if earlier := [path / name for name in dict.fromkeys(names) if (path / name).exists()]:
-            places = (path / "earlier" / f"{number:03}" for number in itertools.count(1))
-            place = next(place for place in places if not place.exists())
-            place.mkdir(parents=True)
-            for file in earlier:
-                file.rename(place / file.name)
-            warn(f"Moved the files of a different run to {place}.")
-
-
 @contextmanager
-def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True) -> Iterator["RunFolder"]:
-    """Lock the folder, bring the ledger up to its journal, and save the run's files now and at the end."""
+def locked(path: Path) -> Iterator[None]:
+    """Create the folder, and keep other runs and merges out of it."""
     with explained("write", path):
         path.mkdir(parents=True, exist_ok=True)
         lock = (path / ".lock").open("a")
@@ -54,6 +41,13 @@ def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True)
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise UserError(f"{path}: another run is writing here; wait for it, or choose another --out") from None
+        yield
+
+
+@contextmanager
+def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True) -> Iterator["RunFolder"]:
+    """Lock the folder, bring the ledger up to its journal, and save the run's files now and at the end."""
+    with locked(path):
         folder = RunFolder(path, ledger, render)
         folder.take_over(resume)
         folder.save()
@@ -95,7 +89,9 @@ class RunFolder:
             warn(f"Reused {reused} of {len(self._ledger.by_id())} tasks from {self._journal}.")
 
     def _under_each_id(self, attempt: Attempt) -> list[Attempt]:
-        return [replace(attempt, id=id) for id in self._ledger.standings[attempt.key].ids]
+        standing = self._ledger.standings[attempt.key]
+        inputs = tuple(map(grid_digest, standing.unit.task.tests))
+        return [replace(attempt, id=id, inputs=inputs) for id in standing.ids]
 
     def record(self, attempt: Attempt) -> None:
         self._changed = True
@@ -108,7 +104,6 @@ class RunFolder:
     def save(self) -> None:
         if self._changed:
             started = time.monotonic()
-            for name, text in self._render().items():
-                replace_file(self._path / name, text)
+            write_files(self._path, self._render())
             self._changed, self._saved_at = False, time.monotonic()
             self.save_seconds = self._saved_at - started

@@ -1,5 +1,6 @@
 """`results.jsonl`: one line for each search, appended as it ends. Reading it runs no program."""
 
+import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator
@@ -8,29 +9,50 @@ from typing import Any
 
 from kernel.files.disk import explained
 from kernel.files.submission import GUESSES
-from kernel.grid import as_grid
+from kernel.grid import Grid, as_grid
 from kernel.pipeline.attempt import Attempt, Outcome
 from kernel.solver.solution import Guess
 
 FORMAT = 1
 
+_OPENING = b'{"format":%d,"id":' % FORMAT
+
+
+def grid_digest(grid: Grid) -> str:
+    return hashlib.sha256(bytes(grid.shape) + grid.tobytes()).hexdigest()[:16]
+
 
 def read_journal(path: Path) -> Iterator[Attempt | None]:
-    """Each whole line's attempt, or None if it is damaged or in another format. A torn last line is left out."""
+    """Each line's attempt, or None if it is damaged or in another format. A torn last line is left out."""
     with explained("read", path), path.open("rb") as file:
         for line in file:
-            if line.endswith(b"\n"):
+            if not _is_torn(line):
                 try:
                     yield _decode(json.loads(line))
                 except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
                     yield None
 
 
+def _is_torn(line: bytes) -> bool:
+    """Whether this is the start of a line of ours and no more. Any other text may be the user's."""
+    if line.endswith(b"\n") or not _OPENING.startswith(line[: len(_OPENING)]):
+        return False
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
 def mend_journal(path: Path) -> None:
-    """Create the file, or cut off the torn line that a killed run left at its end."""
+    """Create the file, or make it end with a whole line: a killed run may have left a torn one."""
     with explained("write", path), path.open("a+b") as file:
         file.seek(0)
-        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+        last = b"".join(line for line in file if not line.endswith(b"\n"))
+        if last and _is_torn(last):
+            file.truncate(file.tell() - len(last))
+        elif last:
+            file.write(b"\n")
 
 
 def append_to_journal(path: Path, attempts: Iterable[Attempt]) -> None:
@@ -51,6 +73,7 @@ def _encode(attempt: Attempt) -> dict[str, Any]:
         "budget": attempt.budget,
         "seed": attempt.seed,
         "fingerprint": attempt.key[0],
+        "inputs": attempt.inputs,
         "settings": json.loads(attempt.key[1]),
         "solver": attempt.solver,
         "guesses": [[_encode_guess(guess) for guess in guesses] for guesses in outcome.guesses],
@@ -80,6 +103,7 @@ def _decode(line: Any) -> Attempt:
         budget=None if line["budget"] is None else float(line["budget"]),
         seed=line["seed"],
         outcome=Outcome(guesses, line["stopped"], float(line["seconds"]), int(line["evaluations"]), line["error"]),
+        inputs=tuple(map(str, line.get("inputs", ()))),
     )
 
 

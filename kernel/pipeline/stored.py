@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kernel.errors import UserError, warn
+from kernel.files.submission import SUBMISSIONS
 from kernel.files.tasks import TaskSet
 from kernel.pipeline.attempt import Attempt, Outcome
-from kernel.pipeline.folder import JOURNAL, SUBMISSIONS
+from kernel.pipeline.folder import JOURNAL
 from kernel.pipeline.journal import read_journal
 
 
@@ -18,6 +19,8 @@ class Result(NamedTuple):
     outcome: Outcome
     seconds: float
     """The task's CPU time up to the end of that search."""
+    inputs: tuple[str, ...] = ()
+    """The digests of its test inputs, if the journal has them."""
 
 
 def journal_of(run: Path) -> Path:
@@ -46,7 +49,7 @@ def read_run(run: Path) -> dict[str, Result]:
 
 def _result(attempts: list[Attempt]) -> Result:
     times = accumulate(attempt.outcome.seconds for attempt in attempts)
-    results = [Result(each.key[0], each.outcome, seconds) for each, seconds in zip(attempts, times, strict=True)]
+    results = [Result(each.key[0], each.outcome, time, each.inputs) for each, time in zip(attempts, times, strict=True)]
     return min(reversed(results), key=lambda result: (result.outcome.error is not None, result.outcome.rank))
 
 

@@ -105,7 +105,7 @@ class Page:
         return tag("div", *buttons, search, id="filters")
 
     def _task(self, id: str) -> Html:
-        task, (_, outcome, seconds) = self._tasks.tasks[id], self._results[id]
+        task, (_, outcome, seconds, _) = self._tasks.tasks[id], self._results[id]
         every = list(examples(task, self._tasks.answers.get(id, ())))
         verdict = VERDICTS[self._verdicts[id]]
         parts = [
