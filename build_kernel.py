@@ -11,7 +11,7 @@ from pathlib import Path
 from kernel.cli import Parser, add_plugin_option, add_search_options
 from kernel.errors import UserError, warn
 from kernel.files.competitions import COMPETITIONS, LAYOUTS
-from kernel.files.disk import replace_file
+from kernel.files.output import write_files
 from kernel.files.plugins import Plugins, load_plugins
 from kernel.pipeline.digest import digest, package_sources
 
@@ -179,8 +179,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         script = script_text(arguments.competition, search_options(arguments), load_plugins(arguments.plugin))
         if len(script) >= MAX_SCRIPT_BYTES:
             raise UserError(f"the script has {len(script):,} bytes, over Kaggle's limit of {MAX_SCRIPT_BYTES:,}")
-        replace_file(arguments.out / "script.py", script)
-        replace_file(arguments.out / "kernel-metadata.json", json.dumps(about, indent=2) + "\n")
+        write_files(arguments.out, {"script.py": script, "kernel-metadata.json": json.dumps(about, indent=2) + "\n"})
     except UserError as error:
         warn(f"build_kernel.py: {error}")
         return 2

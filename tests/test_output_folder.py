@@ -1,8 +1,10 @@
 """No command loses a file in `--out` that it did not write, and none keeps needless copies of its own."""
 
+import sys
+
 import pytest
 
-from harness import guess, mirror_task, mirrored_ids, store_run
+from harness import ROOT, guess, mirror_task, mirrored_ids, store_run
 
 MINE = "output_id,output\na_0,|7| |8| |9|\n"
 EXPERIMENT = ("experiment", "--method", "ge", "--seeds", 1)
@@ -80,3 +82,11 @@ def test_data_leaves_a_changed_task_alone(here):
     task.write_text("mine")
     assert "holds other data" in here.run("data", "tasks", status=2)
     assert task.read_text() == "mine"
+
+
+def test_building_the_kaggle_script_again_sets_aside_edited_metadata(space):
+    build = (sys.executable, ROOT / "build_kernel.py")
+    space.run(command=build)
+    space.write("submission/kernel-metadata.json", "mine")
+    space.run("--seed", 1, command=build)
+    assert set_aside(space.out) == {"001/kernel-metadata.json": "mine"}

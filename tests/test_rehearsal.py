@@ -99,7 +99,7 @@ def test_the_bundle_gives_the_packages_submission_as_kaggle_would_run_it(referen
             said = space.run(command=isolated(AS_ON_KAGGLE, python, *how, "script.py"))
             assert f"Solving /kaggle/{mount}/{competition} " in said and " 0 failed" in said
             assert whole_submission(working) == whole_submission(reference.out)
-            assert len(list(working.rglob("*"))) == 5  # The script, two submissions, the journal and the lock.
+            assert len(list(working.rglob("*"))) == 7  # The script, journal, lock, two submissions and their digests.
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
