@@ -81,7 +81,7 @@ def under_a_limit(folder: Path, limit: float) -> None:
         rounds[attempt.round].append(attempt.outcome)
     for number, outcomes in sorted(rounds.items()):
         seconds = np.mean([each.seconds for each in outcomes])
-        confident = sum(each.stopped == "solved" for each in outcomes)
+        confident = sum(each.is_confident for each in outcomes)
         print(f"Round {number + 1}: {len(outcomes)} searches, {seconds:.2f} s each, {confident} confident")
 
 

@@ -54,6 +54,10 @@ def test_a_run_outlives_a_killed_worker_and_a_crashing_task(space, address):
     space.run("solve", "tasks", "--scheduler", address, "--plugin", "mine.py", cwd=space.path / "elsewhere")
     assert mirrored_ids(space.path / "elsewhere" / "submission") == {"plugin-a"}
 
+    space.tasks("doubtful", folder="later")
+    space.run("solve", "later", "--scheduler", address, "--time-limit", "1h")
+    assert space.events("search")[-1]["known"] == ["flipud"] and mirrored_ids(space.out) == {"doubtful"}
+
     with (space.install_copy() / "grid.py").open("a") as source:
         source.write("# another version\n")
     assert "another version" in space.run("solve", "tasks", "--scheduler", address, status=2)

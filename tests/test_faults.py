@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 
 from harness import PATIENCE, mirror_task, mirrored_ids, wait_until, whole_submission
+from kernel.pipeline.stored import read_run
 
 CAUSES = {
     "raise": "ValueError: a bug",
@@ -115,11 +116,35 @@ def test_later_rounds_go_to_open_tasks_with_new_seeds_and_keep_the_better_answer
     calls = [call for call in space.events("search") if call["id"] == "fading"]
     assert [call["seconds"] for call in calls[:4]] == [2, 8, 32, 128]
     assert len({call["seed"] for call in calls}) == len(calls)
+    assert [call["known"] for call in calls[:3]] == [[], ["fliplr"], ["fliplr"]]
     assert mirrored_ids(space.out) == {"easy", "fading"}
 
     assert "Reused 2 of 2" in space.run("solve", "tasks", "--time-limit", "5h")
     assert space.events("search")[len(calls) + 1]["seconds"] > calls[-1]["seconds"]
     assert space.searched().count("easy") == 1 and mirrored_ids(space.out) == {"easy", "fading"}
+
+
+def test_spare_time_questions_a_doubtful_answer_and_the_later_round_stands(space):
+    space.tasks("easy", "doubtful")
+    assert "1 confident" in space.run("solve", "tasks", "--seconds-per-task", 30)
+    assert mirrored_ids(space.out) == {"easy"}
+
+    said = space.run("solve", "tasks", "--seconds-per-task", 30, "--time-limit", "1h")
+    assert "Reused 2 of 2" in said and "2 in all, 2 confident" in said
+    [later] = space.events("search")[2:]
+    assert (later["id"], later["known"], later["confidence"]) == ("doubtful", ["flipud"], 0.9)
+    assert mirrored_ids(space.out) == {"easy", "doubtful"}
+    assert read_run(space.out)["doubtful"].outcome.guesses[0][0].program == "fliplr"
+
+    space.run("solve", "tasks", "--seconds-per-task", 30, "--time-limit", "1h")
+    assert len(space.searched()) == 3 and mirrored_ids(space.out) == {"easy", "doubtful"}
+
+
+def test_a_count_of_evaluations_is_neither_questioned_nor_given_earlier_programs(space):
+    space.tasks("doubtful", "fading")
+    space.run("solve", "tasks", "--evaluations", 1000, "--time-limit", "10m")
+    assert space.searched().count("doubtful") == 1 < space.searched().count("fading")
+    assert not any(call["known"] or call["confidence"] for call in space.events("search"))
 
 
 @pytest.mark.rehearsal

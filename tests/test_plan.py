@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from harness import mirror_task
+from harness import guess, mirror_task
 from kernel.files.tasks import parse_task
 from kernel.pipeline import resources
 from kernel.pipeline.attempt import Attempt, Outcome, Unit
@@ -15,25 +15,32 @@ from kernel.solver.settings import Settings
 TASK = parse_task(mirror_task("a"))
 
 
-def simulate(monkeypatch, tasks, slots, limit, settings, pace=1.0):
-    """Searches that never solve their task. Returns each task's settings, and when the last search ended."""
+def simulate(monkeypatch, tasks, slots, limit, settings, pace=1.0, confidences=()):
+    """Searches that never get surer. Returns each task's settings, and when the last search ended.
+
+    The first tasks have answers with those `confidences`, at which a search stops after 0.1 s if it may.
+    """
     free = [0.0] * slots
     monkeypatch.setattr(time, "monotonic", lambda: min(free))
-    plan, standings = Plan(limit), [Standing(Unit(TASK, settings)) for _ in range(tasks)]
+    plan = Plan(limit)
+    standings = [Standing(Unit(TASK, settings), [number]) for number in range(tasks)]
     given = [[] for _ in standings]
-    while True:
+    while wanting := list(filter(plan.wants, standings)):
         started = max(free)
         free[:] = [started] * slots
-        plan.start_round(sum(standing.is_open for standing in standings), min(slots, tasks))
-        for standing, history in zip(standings, given, strict=True):
-            if standing.is_open and (chosen := plan.next_settings(standing)):
-                history.append(chosen)
-                free[free.index(min(free))] += chosen.seconds / pace
-                plan.observe(chosen.seconds, chosen.seconds / pace)
-                outcome = Outcome((), "seconds", chosen.seconds)
+        for standing in plan.start_round(wanting, min(slots, len(wanting))):
+            if chosen := plan.next_settings(standing):
+                [number] = standing.ids
+                given[number].append(chosen)
+                confidence = dict(enumerate(confidences)).get(number, 0.0)
+                stopped, used = ("solved", 0.1) if confidence > chosen.confidence else ("seconds", chosen.seconds)
+                free[free.index(min(free))] += used / pace
+                plan.observe(used, used / pace)
+                outcome = Outcome(((guess([[1]], confidence=confidence),),), stopped, used, known=len(standing.known))
                 standing.record(Attempt("a", standing.unit.key, "", standing.rounds, chosen.seconds, 0, outcome))
         if max(free) == started:
-            return given, started
+            break
+    return given, max(free)
 
 
 @pytest.mark.parametrize("pace", [1.0, 0.5])
@@ -47,6 +54,26 @@ def test_every_task_gets_a_quick_pass_then_growing_rounds_that_fill_the_time(mon
     assert all(history[0] <= QUICK_SECONDS and history == sorted(set(history)) for history in budgets)
     assert ended <= limit
     assert sum(map(sum, budgets)) / pace >= 0.92 * limit * min(slots, tasks)
+
+
+@pytest.mark.parametrize(("copies", "slots", "limit"), [(25, 2, 1200), (60, 4, 42000), (3, 2, 3600)])
+def test_spare_time_goes_to_the_tasks_most_in_doubt(monkeypatch, copies, slots, limit):
+    confidences = [0.95, 0.8, 0.5, 0.0] * copies
+    given, ended = simulate(monkeypatch, len(confidences), slots, limit, Settings(), confidences=confidences)
+    later = [sum(each.seconds for history in given[kind::4] for each in history[1:]) for kind in range(4)]
+    assert later[0] == 0 and 0 < 1.5 * later[1] < later[2] < later[3] / 1.5
+    assert all(len(history) > 1 for history in given[1::4])
+    assert 0.85 * limit * slots <= sum(later) and ended <= limit
+
+
+def test_doubtful_answers_alone_fill_the_time_and_sure_ones_end_the_run(monkeypatch):
+    assert 900 < simulate(monkeypatch, 10, 2, 1000, Settings(), confidences=[0.7] * 10)[1] <= 1000
+    assert simulate(monkeypatch, 10, 2, 1000, Settings(), confidences=[0.95] * 10)[1] < 1
+
+
+def test_a_doubtful_answer_gets_the_rest_of_its_tasks_budget(monkeypatch):
+    given, _ = simulate(monkeypatch, 10, 2, 1000, Settings(seconds=30), confidences=[0.7] * 10)
+    assert all(20 < 0.1 + sum(each.seconds for each in history[1:]) <= 30.001 for history in given)
 
 
 def test_a_budget_that_fits_the_limit_is_spent_in_one_search(monkeypatch):

@@ -28,7 +28,7 @@ class Stuck:
     def warm_up(self):
         pass
 
-    def search(self, task, settings):
+    def search(self, task, settings, known):
         self.searched.append(task.id)
         if task.id != "0":
             self.released.wait(PATIENCE)

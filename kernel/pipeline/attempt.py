@@ -18,6 +18,12 @@ from kernel.task import Task
 Key = tuple[str, str]
 """What makes two units the same work: the task's fingerprint, and the settings as JSON."""
 
+Known = tuple[str, ...]
+"""The texts of the programs that a task's earlier rounds found."""
+
+SURE = 0.9
+"""An answer with less confidence is in doubt, even if its search stopped at it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Unit:
@@ -42,17 +48,39 @@ class Outcome:
     seconds: float
     evaluations: int = 0
     error: str | None = None
+    known: int = 0
+    """How many programs of earlier rounds it ranked with its own."""
+
+    @property
+    def confidence(self) -> float:
+        """That of its least certain first guess."""
+        return min((guesses[0].confidence for guesses in self.guesses), default=0.0)
+
+    @property
+    def is_confident(self) -> bool:
+        return self.stopped == "solved" and self.confidence >= SURE
 
     @property
     def is_final(self) -> bool:
-        """Whether the search ended by itself, so that more time would change nothing."""
+        """Whether the search ended by itself, so that the same search with more time would change nothing."""
         return self.stopped not in ("seconds", "failed")
 
+    def replaces(self, earlier: "Outcome") -> bool:
+        """Whether a task's guesses are now these. Of two equals, they are the longer search's."""
+        if self.error is not None or earlier.error is not None:
+            return earlier.error is not None
+        if self.known:  # It has weighed the earlier guesses, unless memory ran out before it had run them all.
+            return len(self._first_bits) >= len(earlier._first_bits)
+        return self._rank <= earlier._rank
+
     @property
-    def rank(self) -> tuple[bool, int, int]:
+    def _first_bits(self) -> list[int]:
+        return [guesses[0].bits for guesses in self.guesses if not guesses[0].fallback]
+
+    @property
+    def _rank(self) -> tuple[bool, int, int]:
         """Lower is better. A final search comes first, so that a budget of evaluations repeats under a time limit."""
-        found = [guesses[0].bits for guesses in self.guesses if not guesses[0].fallback]
-        return not self.is_final, -len(found), sum(found)
+        return not self.is_final, -len(self._first_bits), sum(self._first_bits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from pathlib import Path
 from kernel.cache import first_compile
 from kernel.errors import UserError
 from kernel.files.plugins import Plugins, install
-from kernel.pipeline.attempt import Outcome, failure, padded
+from kernel.pipeline.attempt import Known, Outcome, failure, padded
 from kernel.pipeline.digest import build_digest
 from kernel.solver.settings import Settings
 from kernel.task import Task
@@ -59,15 +59,16 @@ def _load(plugins: Plugins) -> Loaded:
         return Loaded(time.process_time(), error=_describe(error), blames_cache=in_cache)
 
 
-def _search(task: Task, settings: Settings) -> Outcome:
+def _search(task: Task, settings: Settings, known: Known) -> Outcome:
     from kernel.solver.search import solve_task
 
     started = time.process_time()
     try:
-        solution = solve_task(task, settings)
+        solution = solve_task(task, settings, known)
         found = solution.guesses or [()] * len(task.tests)
         guesses = tuple(padded(each, test) for each, test in zip(found, task.tests, strict=True))
-        return Outcome(guesses, solution.stopped, time.process_time() - started, int(solution.evaluations))
+        seconds = time.process_time() - started
+        return Outcome(guesses, solution.stopped, seconds, int(solution.evaluations), known=len(known))
     except Exception as error:
         return failure(task, _describe(error), time.process_time() - started)
 

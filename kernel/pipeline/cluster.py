@@ -12,7 +12,7 @@ from distributed.comm import get_address_host_port
 
 from kernel.errors import UserError
 from kernel.files.plugins import Plugins
-from kernel.pipeline.attempt import Outcome, failure
+from kernel.pipeline.attempt import Known, Outcome, failure
 from kernel.pipeline.crew import Closed, Crew
 from kernel.pipeline.digest import solver_digest
 from kernel.solver.settings import Settings
@@ -78,13 +78,13 @@ class Cluster:
         with suppress(KilledWorker, Closed):
             self._call("warm_up")
 
-    def search(self, task: Task, settings: Settings) -> Outcome:
+    def search(self, task: Task, settings: Settings, known: Known = ()) -> Outcome:
         try:
-            outcome: Outcome = self._call("search", task, settings)
+            outcome: Outcome = self._call("search", task, settings, known)
         except KilledWorker:  # Dask has tried it on other workers already.
             return failure(task, "the cluster's workers died while they held this task")
         except Closed:  # That worker is shutting down.
-            return self.search(task, settings)
+            return self.search(task, settings, known)
         return outcome
 
     def _call(self, method: str, *arguments: object) -> Any:

@@ -6,7 +6,7 @@ from typing import Protocol
 from kernel.cache import empty_cache
 from kernel.errors import UserError
 from kernel.files.plugins import Plugins
-from kernel.pipeline.attempt import Outcome, failure
+from kernel.pipeline.attempt import Known, Outcome, failure
 from kernel.pipeline.child import Loaded
 from kernel.pipeline.worker import Worker, WorkerCrashed, WorkerLost
 from kernel.solver.settings import DEFAULT_SECONDS, Settings
@@ -30,7 +30,7 @@ class Searchers(Protocol):
     def warm_up(self) -> None:
         """Get one slot ready to search."""
 
-    def search(self, task: Task, settings: Settings) -> Outcome:
+    def search(self, task: Task, settings: Settings, known: Known = ()) -> Outcome:
         """A fault in the search is an outcome. A fault that no search could survive is a UserError."""
 
     def close(self) -> None:
@@ -62,15 +62,15 @@ class Crew:
     def warm_up(self) -> None:
         self._idle.append(self._start())
 
-    def search(self, task: Task, settings: Settings, retries: int = 1) -> Outcome:
+    def search(self, task: Task, settings: Settings, known: Known = (), retries: int = 1) -> Outcome:
         worker = self._borrow()
         try:
             outcome: Outcome
-            outcome, memory = worker.ask((task, settings), cpu_limit(settings))
+            outcome, memory = worker.ask((task, settings, known), cpu_limit(settings))
         except WorkerLost as lost:
             self._dismiss(worker)
             if retries and isinstance(lost, WorkerCrashed):
-                return self.search(task, settings, retries - 1)
+                return self.search(task, settings, known, retries - 1)
             return failure(task, str(lost), worker.seconds)
         if outcome.error is not None:
             self._dismiss(worker)  # A search that broke off may have left anything behind.

@@ -72,6 +72,7 @@ def _encode(attempt: Attempt) -> dict[str, Any]:
         "round": attempt.round,
         "budget": attempt.budget,
         "seed": attempt.seed,
+        "known": outcome.known,
         "fingerprint": attempt.key[0],
         "inputs": attempt.inputs,
         "settings": json.loads(attempt.key[1]),
@@ -95,6 +96,8 @@ def _decode(line: Any) -> Attempt:
     if line["format"] != FORMAT or any(len(guesses) != GUESSES for guesses in line["guesses"]):
         raise ValueError("not a line of this format")
     guesses = tuple(tuple(map(_decode_guess, guesses)) for guesses in line["guesses"])
+    spent = float(line["seconds"]), int(line["evaluations"])
+    outcome = Outcome(guesses, line["stopped"], *spent, line["error"], int(line.get("known", 0)))
     return Attempt(
         id=str(line["id"]),
         key=(str(line["fingerprint"]), json.dumps(line["settings"], sort_keys=True)),
@@ -102,7 +105,7 @@ def _decode(line: Any) -> Attempt:
         round=int(line["round"]),
         budget=None if line["budget"] is None else float(line["budget"]),
         seed=line["seed"],
-        outcome=Outcome(guesses, line["stopped"], float(line["seconds"]), int(line["evaluations"]), line["error"]),
+        outcome=outcome,
         inputs=tuple(map(str, line.get("inputs", ()))),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kernel.files.plugins import Plugins
-from kernel.pipeline.attempt import Attempt, Key, Outcome, Unit
+from kernel.pipeline.attempt import SURE, Attempt, Key, Known, Outcome, Unit
 from kernel.pipeline.digest import solver_digest
 
 
@@ -16,9 +16,11 @@ class Standing:
     best: Outcome | None = None
     rounds: int = 0
     longest: float = 0.0
-    """The largest budget so far, in CPU seconds."""
+    """The largest budget so far, in CPU seconds. A first search that stopped at an answer counts what it used."""
     spent: float = 0.0
     error: str | None = None
+    known: Known = ()
+    """Empty under a count of evaluations, which must repeat exactly however many rounds came before."""
 
     def record(self, attempt: Attempt) -> None:
         outcome = attempt.outcome
@@ -26,17 +28,33 @@ class Standing:
         self.error = outcome.error
         if outcome.error is None:
             self.rounds = attempt.round + 1
-            self.longest = max(self.longest, attempt.budget or 0.0)
-            if self.best is None or outcome.rank <= self.best.rank:  # Of two equals, the longer search.
+            stopped_early = attempt.round == 0 and outcome.stopped == "solved"
+            self.longest = max(self.longest, outcome.seconds if stopped_early else attempt.budget or 0.0)
+            if self.best is None or outcome.replaces(self.best):
                 self.best = outcome
+            if self.unit.settings.evaluations is None:
+                programs = [guess.program for guesses in outcome.guesses for guess in guesses if not guess.fallback]
+                self.known = tuple(dict.fromkeys([*programs, *self.known]))
 
     @property
     def is_open(self) -> bool:
-        """Whether another search could add anything."""
+        """Whether it has yet to get the search that its settings ask for."""
         if self.error is not None or self.best is None:
             return self.error is None
         cap = self.unit.settings.seconds
         return not self.best.is_final and (cap is None or self.longest < cap)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its search stopped at an answer that spare time should question."""
+        if self.error is not None or self.best is None or self.unit.settings.evaluations is not None:
+            return False
+        return self.best.stopped == "solved" and not self.best.is_confident
+
+    @property
+    def doubt(self) -> float:
+        """Its claim on spare time: the chance that a first guess is wrong, or that of a sure one if it is less."""
+        return 1.0 - min(self.best.confidence if self.best else 0.0, SURE)
 
 
 class Ledger:

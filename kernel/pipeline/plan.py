@@ -1,10 +1,13 @@
-"""The time plan: a quick pass over every task, then growing rounds for those that are still open."""
+"""The time plan: a quick pass over every task, then growing rounds that share the time out by doubt."""
 
 import math
+import statistics
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
+from kernel.pipeline.attempt import SURE
 from kernel.pipeline.ledger import Standing
 from kernel.solver.settings import Settings
 
@@ -12,24 +15,27 @@ QUICK_SECONDS = 2.0
 LEAST_SECONDS = 0.02
 GROWTH = 4.0
 LEAST_GROWTH = 2.0
-"""A search starts from nothing each round, so it is better to double some budgets than to raise all a little."""
+"""A search repeats the work of the round before, so it is better to double some budgets than to raise all a little."""
+USEFUL_GROWTH = 1.25
 SEED_STRIDE = 1_000_003
 
 
-def next_budget(standing: Standing, share: float, left: float) -> float | None:
-    """CPU seconds for a task's next search, or None if no longer search than its last one fits.
+def next_budget(standing: Standing, wanted: float, share: float, left: float) -> float | None:
+    """CPU seconds for a task's next search, or None if it gets no longer search than its last one.
 
-    `share` is its even part of the time that is left for this round's tasks; `left` is the time to the deadline.
+    `wanted` is what this round would give it with time to spare, `share` its part of the time that is left for this
+    round's tasks, and `left` the time to the deadline.
     """
     cap = standing.unit.settings.seconds or math.inf
     if standing.rounds == 0:
         return cap if cap <= 0.8 * share else min(max(share, LEAST_SECONDS), QUICK_SECONDS, cap)
     most = min(left, cap - standing.spent)
-    wanted = GROWTH * standing.longest
     if min(share, most) < wanted * (1 + LEAST_GROWTH):  # No round could follow, so this one takes all.
         wanted = max(share, LEAST_GROWTH * standing.longest)
+    elif wanted < LEAST_GROWTH * standing.longest:  # It has had its part, and waits for the others to catch up.
+        return None
     budget = min(wanted, most)
-    return budget if budget > 1.25 * standing.longest else None
+    return budget if budget > max(USEFUL_GROWTH * standing.longest, LEAST_SECONDS) else None
 
 
 class Plan:
@@ -38,14 +44,38 @@ class Plan:
     def __init__(self, deadline: float | None) -> None:
         self._deadline = deadline
         self._lock = threading.Lock()
-        self._waiting = self._slots = 0
-        self._under_way = 0.0
+        self._slots = 0
+        self._is_contested = False
+        self._claims = 0.0
+        """The claims of the searches that have yet to start in this round, and of those that are under way."""
+        self._level = 0.0
+        """What this round wants for a whole claim, in CPU seconds."""
         self._cpu = self._wall = 0.1
 
-    def start_round(self, tasks: int, slots: int) -> None:
-        self._waiting, self._slots = tasks, slots
+    def wants(self, standing: Standing) -> bool:
+        """Whether the task should get another search, if there is time."""
+        if self._deadline is None or standing.rounds == 0:
+            return standing.is_open
+        unspent = (standing.unit.settings.seconds or math.inf) - standing.spent
+        return (standing.is_open or standing.is_doubtful) and unspent > USEFUL_GROWTH * standing.longest
+
+    def start_round(self, wanting: Sequence[Standing], slots: int) -> list[Standing]:
+        """The round's tasks, first those that have had the least time for their claim."""
+        # After an interruption, those that had no search yet are the round.
+        tasks = [each for each in wanting if each.rounds == 0] or list(wanting)
+        self._slots, self._is_contested = slots, len(tasks) > slots
         # When a search starts, the other slots have half of theirs to go on average, unless all start together.
-        self._under_way = min(slots - 1, tasks - slots) / 2
+        under_way = min(slots - 1, len(tasks) - slots) / 2
+        self._claims = statistics.fmean(map(self._claim, tasks)) * (len(tasks) + under_way)
+        self._level = GROWTH * max(statistics.median_high(map(self._served, tasks)), QUICK_SECONDS)
+        return sorted(tasks, key=self._served)
+
+    def _claim(self, standing: Standing) -> float:
+        """With a core for each task, none gains by another's getting less."""
+        return standing.doubt if self._is_contested else 1.0
+
+    def _served(self, standing: Standing) -> float:
+        return standing.longest / self._claim(standing)
 
     def observe(self, cpu: float, wall: float) -> None:
         """Budgets are CPU time and the deadline is wall time; a busy machine gives less of one for the other."""
@@ -55,16 +85,17 @@ class Plan:
 
     def next_settings(self, standing: Standing) -> Settings | None:
         """What the task's next search may do, or None if it gets none this round."""
-        settings = standing.unit.settings
+        settings, claim = standing.unit.settings, self._claim(standing)
         if self._deadline is None:
             return settings
         with self._lock:
             left = 0.97 * (self._deadline - time.monotonic()) * min(1.0, self._cpu / self._wall)
-            waves = max(1.0, (self._waiting + self._under_way) / self._slots)
-            self._waiting -= 1
-        budget = next_budget(standing, left / waves, left)
+            waves = max(1.0, self._claims / claim / self._slots)
+            self._claims -= claim
+        budget = next_budget(standing, round(self._level * claim, 3), left / waves, left)
         if budget is None:
             return None
-        # A new seed makes a new round do new work, but a count of evaluations must repeat exactly.
-        seed = settings.seed + (SEED_STRIDE * standing.rounds if settings.evaluations is None else 0)
-        return replace(settings, seconds=budget, seed=seed)
+        if standing.rounds == 0 or settings.evaluations is not None:  # A count of evaluations must repeat exactly.
+            return replace(settings, seconds=budget)
+        # A new seed makes a new round do new work.
+        return replace(settings, seconds=budget, seed=settings.seed + SEED_STRIDE * standing.rounds, confidence=SURE)

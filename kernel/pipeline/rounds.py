@@ -53,7 +53,7 @@ class _Rounds:
 
     def run(self) -> None:
         number = 0
-        while waiting := [standing for standing in self._ledger.standings.values() if standing.is_open]:
+        while waiting := list(filter(self._plan.wants, self._ledger.standings.values())):
             [slots] = self._call(self._searchers.slots, 1)
             slots = min(slots, len(waiting))
             if number == 0:
@@ -72,9 +72,7 @@ class _Rounds:
 
     def _run_round(self, number: int, waiting: list[Standing], slots: int) -> bool:
         """Whether the time that was left allowed any search."""
-        # Tasks that have had the least go first. After an interruption, those that had no search yet are the round.
-        waiting = [each for each in waiting if each.rounds == 0] or sorted(waiting, key=lambda each: each.longest)
-        self._plan.start_round(len(waiting), slots)
+        waiting = self._plan.start_round(waiting, slots)
         searched = False
         with closing(Progress(number, len(waiting))) as progress, dispatched(self._attempt, waiting, slots) as results:
             for _ in waiting:
@@ -83,7 +81,7 @@ class _Rounds:
                     self._ledger.standings[attempt.key].record(attempt)
                     if self._recorder:
                         self._recorder.record(attempt)
-                    progress.advance(confident=attempt.outcome.stopped == "solved")
+                    progress.advance(confident=attempt.outcome.is_confident)
         return searched
 
     def _attempt(self, standing: Standing) -> Attempt | None:
@@ -91,7 +89,7 @@ class _Rounds:
         if settings is None:
             return None
         unit, started = standing.unit, time.monotonic()
-        outcome = self._searchers.search(unit.task, settings)
+        outcome = self._searchers.search(unit.task, settings, standing.known)
         if outcome.error is None:
             self._plan.observe(outcome.seconds, time.monotonic() - started)
         solver = self._ledger.solver

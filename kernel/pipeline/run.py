@@ -74,7 +74,7 @@ class Run:
 
     def summary(self) -> str:
         standings = [standing for _, standing in self.ledger.by_id()]
-        confident = sum(each.best is not None and each.best.stopped == "solved" for each in standings)
+        confident = sum(each.best is not None and each.best.is_confident for each in standings)
         unsearched = sum(each.best is None and each.error is None for each in standings)
         unreadable = len(self.tasks.rows) - len(self.tasks.tasks)
         guesses = [guess for row in self.guesses().values() for guess in row]

@@ -1,5 +1,6 @@
 """A run as its journal holds it, for the commands that read one."""
 
+from functools import reduce
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -50,7 +51,7 @@ def read_run(run: Path) -> dict[str, Result]:
 def _result(attempts: list[Attempt]) -> Result:
     times = accumulate(attempt.outcome.seconds for attempt in attempts)
     results = [Result(each.key[0], each.outcome, time, each.inputs) for each, time in zip(attempts, times, strict=True)]
-    return min(reversed(results), key=lambda result: (result.outcome.error is not None, result.outcome.rank))
+    return reduce(lambda kept, later: later if later.outcome.replaces(kept.outcome) else kept, results)
 
 
 def results_for(run: Path, tasks: TaskSet) -> dict[str, Result]:

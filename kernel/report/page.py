@@ -86,7 +86,7 @@ class Page:
         if self._tasks.answers:
             ids, what = [id for id, verdict in self._verdicts.items() if verdict == "right"], "right"
         else:
-            ids, what = [id for id, each in self._results.items() if each.outcome.stopped == "solved"], "confident"
+            ids, what = [id for id, each in self._results.items() if each.outcome.is_confident], "confident"
         longest = max(result.seconds for result in self._results.values())
         return curve([self._results[id].seconds for id in ids], longest, f"Tasks {what}, by the CPU time each took")
 

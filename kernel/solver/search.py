@@ -2,14 +2,16 @@
 
 import gc
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 import numpy as np
 
 from kernel.dsl.arena import Arena
+from kernel.dsl.parser import ProgramError
 from kernel.dsl.piece import Ints
+from kernel.dsl.program import parse
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.store import ArenaFullError
 from kernel.fit.cell_recipes import CELLS
@@ -60,18 +62,26 @@ def generator(task: Task, seed: int) -> Ints:
     return np.frombuffer(hashlib.sha256(f"{seed} {task.fingerprint}".encode()).digest(), np.int64, 1).copy()
 
 
+def _is_sure(ranking: Ranking, confidence: float) -> bool:
+    return not confidence or all(guesses[0].confidence >= confidence for guesses in ranking.guesses())
+
+
 @_collector_off()
-def solve_task(task: Task, settings: Settings) -> Solution:
+def solve_task(task: Task, settings: Settings, known: Sequence[str] = ()) -> Solution:
+    """`known` holds the texts of programs from earlier searches of the task, which are ranked with the new ones."""
     budget = Budget(settings)
     random = generator(task, settings.seed)
     arena, seen = Arena(), sample(task)
     problem, whole = (Problem.of(arena, each.train, each.tests, budget.charge) for each in (seen, task))
     ranking, stopped = Ranking(task, whole, by_loss=settings.method != "full"), "solved"
     try:
+        for text in known:
+            with suppress(ProgramError):
+                ranking.offer(parse(text).term)
         if settings.method == "full":
             search = FullSearch(seen, problem, ranking, settings)
             for enough in chain(search.shallow(), search.wider(), search.deep(Islands(settings, random))):
-                if ranking.settled(enough):
+                if ranking.settled(enough) and _is_sure(ranking, settings.confidence):
                     break
             else:
                 stopped = "exhausted"

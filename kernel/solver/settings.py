@@ -36,3 +36,5 @@ class Settings:
     seed: int = 0
     without: tuple[str, ...] = ()
     evolution: EvolutionSettings = EvolutionSettings()
+    confidence: float = 0.0
+    """The full method does not stop early while a first guess has less confidence than this."""

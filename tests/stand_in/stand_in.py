@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -68,24 +69,29 @@ def misbehave(fault):
         sum(range(100_000))
 
 
-def solve_task(task, settings):
-    note(event="search", id=task.id, seconds=settings.seconds, seed=settings.seed, without=settings.without)
+def solve_task(task, settings, known=()):
+    note(event="search", id=task.id, known=known, **asdict(settings))
     kind = task.id.split("-")[0]
     misbehave(kind)
-    stopped, bits, turn = "solved", 10, np.fliplr
+    stopped, bits, turn, confidence = "solved", 10, np.fliplr, 0.9
     if kind in ("hard", "fading"):
         started, stopped = time.process_time(), "seconds"
         while kind == "hard" and time.process_time() - started < settings.seconds:
             pass
-        if settings.seed:
+        if settings.seed and "fliplr" not in known:
             bits, turn = 20, np.flipud
+    if kind == "doubtful":  # The shorter program is wrong, which only a search that goes on finds out.
+        if settings.confidence > 0.6:
+            bits = 20
+        else:
+            turn, confidence = np.flipud, 0.6
     if kind == "plugin":
         from kernel.dsl.registry import PRIMITIVES
 
         turn = PRIMITIVES["my_flip"].function
     if kind == "lucky" and (settings.method == "random" or settings.seed % 2 or settings.evolution.population < 10):
         turn = np.flipud
-    guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, 0.9),) for test in task.tests]
+    guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, confidence),) for test in task.tests]
     if kind == "invalid":
         bad = [np.full((2, 2), 10), np.zeros((0, 3)), np.zeros((65, 1)), np.zeros(3)]
         guesses = [(*(Guess(grid, "bad", 0.0, 1, 1.0) for grid in bad), good, good) for (good,) in guesses]
