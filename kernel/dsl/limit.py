@@ -23,6 +23,7 @@ class WorkLimit:
     def __init__(self) -> None:
         for kernel in (take, scatter, gather):
             kernel.load()  # type: ignore[union-attr]
+        self._loaded: set[str] = set()
         self._end = time.thread_time() + MAX_SECONDS
 
     def check_time(self, ahead: float = 0.0) -> None:
@@ -36,9 +37,11 @@ class WorkLimit:
     def check_call(self, primitive: Primitive, words: Ints, arguments: tuple[Value, ...]) -> None:
         """A compiled call cannot be stopped, so one that covers nested loops is first timed on a few members."""
         self.check_time()
-        started = time.thread_time()
-        _ = primitive.kernel
-        self._end += time.thread_time() - started
+        if primitive.name not in self._loaded:
+            self._loaded.add(primitive.name)
+            started = time.thread_time()
+            _ = primitive.kernel
+            self._end += time.thread_time() - started
         members = max(words[argument + SPAN_COUNT] for argument in arguments)
         if members > MAX_PIECES:
             chosen = np.random.default_rng(0).integers(members, size=SAMPLE)
