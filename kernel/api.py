@@ -23,7 +23,7 @@ from kernel.files.tasks import parse_answers, parse_task
 from kernel.grid import Grid, as_grid
 from kernel.pipeline.digest import build_digest
 from kernel.pipeline.merge import merge_files
-from kernel.pipeline.run import Run, RunOptions, local_crew
+from kernel.pipeline.run import Run, RunOptions, local_searchers
 from kernel.report.markup import guess_rows, notebook_html, rows_html, svg, tag
 from kernel.report.pictures import Row, examples, picture
 from kernel.solver.settings import METHODS, PARTS, Settings
@@ -134,7 +134,7 @@ def solve_set(
     tasks = load_tasks(source)
     warn_of(problem for _, problem in tasks.problems)
     run = Run(tasks, settings, RunOptions(Path(out), deadline, plugins=plugins))
-    run.search(local_crew(jobs, plugins))
+    run.search(local_searchers(jobs, plugins))
     warn_of(f"task {id} failed: {error}" for id, error in run.failures().items())
     if run.ending.startswith("SIG"):
         signal.raise_signal(signal.Signals[run.ending])  # The files are saved; now it reaches the caller.

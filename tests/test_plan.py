@@ -8,8 +8,8 @@ from harness import guess, mirror_task
 from kernel.files.tasks import parse_task
 from kernel.pipeline import resources
 from kernel.pipeline.attempt import Attempt, Outcome, Unit
-from kernel.pipeline.ledger import Standing
 from kernel.pipeline.plan import QUICK_SECONDS, Plan
+from kernel.pipeline.state import UnitState
 from kernel.solver.settings import Settings
 
 TASK = parse_task(mirror_task("a"))
@@ -23,21 +23,21 @@ def simulate(monkeypatch, tasks, slots, limit, settings, pace=1.0, confidences=(
     free = [0.0] * slots
     monkeypatch.setattr(time, "monotonic", lambda: min(free))
     plan = Plan(limit)
-    standings = [Standing(Unit(TASK, settings), [number]) for number in range(tasks)]
-    given = [[] for _ in standings]
-    while wanting := list(filter(plan.wants, standings)):
+    states = [UnitState(Unit(TASK, settings), [number]) for number in range(tasks)]
+    given = [[] for _ in states]
+    while wanting := list(filter(plan.wants, states)):
         started = max(free)
         free[:] = [started] * slots
-        for standing in plan.start_round(wanting, min(slots, len(wanting))):
-            if chosen := plan.next_settings(standing):
-                [number] = standing.ids
+        for state in plan.start_round(wanting, min(slots, len(wanting))):
+            if chosen := plan.next_settings(state):
+                [number] = state.ids
                 given[number].append(chosen)
                 confidence = dict(enumerate(confidences)).get(number, 0.0)
                 stopped, used = ("solved", 0.1) if confidence > chosen.confidence else ("seconds", chosen.seconds)
                 free[free.index(min(free))] += used / pace
                 plan.observe(used, used / pace)
-                outcome = Outcome(((guess([[1]], confidence=confidence),),), stopped, used, known=len(standing.known))
-                standing.record(Attempt("a", standing.unit.key, "", standing.rounds, chosen.seconds, 0, outcome))
+                outcome = Outcome(((guess([[1]], confidence=confidence),),), stopped, used, known=len(state.known))
+                state.record(Attempt("a", state.unit.key, "", state.rounds, chosen.seconds, 0, outcome))
         if max(free) == started:
             break
     return given, max(free)

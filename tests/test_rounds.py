@@ -9,9 +9,9 @@ from harness import PATIENCE, mirror_task
 from kernel.errors import UserError
 from kernel.files.tasks import parse_task
 from kernel.pipeline.attempt import Outcome, Unit
-from kernel.pipeline.ledger import Ledger
 from kernel.pipeline.limits import Limits
 from kernel.pipeline.rounds import run_rounds
+from kernel.pipeline.state import RunState
 from kernel.solver.settings import Settings
 
 
@@ -56,9 +56,9 @@ class Stuck:
 )
 def test_a_run_that_stops_early_leaves_no_pool_and_starts_no_more_searches(cause, expected):
     stuck, before = Stuck(cause), set(threading.enumerate())
-    ledger = Ledger(Unit(parse_task(mirror_task(str(id)), str(id)), Settings(seconds=1)) for id in range(20))
+    state = RunState(Unit(parse_task(mirror_task(str(id)), str(id)), Settings(seconds=1)) for id in range(20))
     try:
-        ending = run_rounds(ledger, stuck, stuck.limits, stuck)
+        ending = run_rounds(state, stuck, stuck.limits, stuck)
     except UserError as error:
         ending = str(error)
     left = set(threading.enumerate()) - before

@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> int:
     experiment = Experiment(tasks, settings, range(arguments.seed, arguments.seed + arguments.seeds), plugins)
     ending = experiment.search(find_searchers(arguments.jobs, arguments.scheduler, plugins), arguments.out)
 
-    errors = Counter(each.error for each in experiment.ledger.standings.values() if each.error is not None)
+    errors = Counter(each.error for each in experiment.run_state.units.values() if each.error is not None)
     common.warn_of(f"{count} failed, and count as wrong: {error}" for error, count in errors.most_common())
     if ending != "done":
         warn(f"Stopped by {ending}. The table has the finished seeds; run the same command to go on.")

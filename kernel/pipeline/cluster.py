@@ -1,4 +1,4 @@
-"""Searches on a Dask cluster. Each of its workers keeps a crew, so faults are contained there as they are here."""
+"""Searches on a Dask cluster. Each of its workers has local searchers, so faults are contained there as here."""
 
 import threading
 import uuid
@@ -13,8 +13,8 @@ from distributed.comm import get_address_host_port
 from kernel.errors import UserError
 from kernel.files.plugins import Plugins
 from kernel.pipeline.attempt import Known, Outcome, failure
-from kernel.pipeline.crew import Closed, Crew
 from kernel.pipeline.digest import solver_digest
+from kernel.pipeline.searchers import Closed, LocalSearchers
 from kernel.solver.settings import Settings
 from kernel.task import Task
 
@@ -23,26 +23,26 @@ WAIT_FOR_WORKERS_SECONDS = 300
 CLOSE_SECONDS = 0.5
 
 
-class _CrewPlugin(WorkerPlugin):
-    """Gives a crew to every worker, also to those that join later, for as long as the run lasts."""
+class _SearchersPlugin(WorkerPlugin):
+    """Gives local searchers to every worker, also to those that join later, for as long as the run lasts."""
 
     def __init__(self, plugins: Plugins) -> None:
         self.wanted, self.plugins = solver_digest(), plugins
 
     def setup(self, worker: Any) -> None:
         self.installed = solver_digest()
-        self.crew = Crew(worker.state.nthreads, self.plugins)
+        self.searchers = LocalSearchers(worker.state.nthreads, self.plugins)
 
     def teardown(self, worker: Any) -> None:
-        self.crew.close()
+        self.searchers.close()
 
 
-def _call_crew(plugin_name: str, method: str, *arguments: object) -> Any:
+def _call_searchers(plugin_name: str, method: str, *arguments: object) -> Any:
     worker = get_worker()
     plugin: Any = worker.plugins[plugin_name]
     if plugin.installed != plugin.wanted:
         raise UserError(f"the cluster's worker {worker.address} has another version of arc-evolve: install this one")
-    return getattr(plugin.crew, method)(*arguments)
+    return getattr(plugin.searchers, method)(*arguments)
 
 
 class Cluster:
@@ -62,7 +62,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask scheduler answers at {self._address}: {error}") from error
         try:
-            client.register_plugin(_CrewPlugin(self._plugins), name=self._name)
+            client.register_plugin(_SearchersPlugin(self._plugins), name=self._name)
         except ImportError as error:
             raise UserError(f"install arc-evolve on every machine of the cluster: {error}") from error
         return client
@@ -89,7 +89,7 @@ class Cluster:
 
     def _call(self, method: str, *arguments: object) -> Any:
         try:
-            return self._client.submit(_call_crew, self._name, method, *arguments, pure=False).result()
+            return self._client.submit(_call_searchers, self._name, method, *arguments, pure=False).result()
         except (CancelledError, OSError) as error:
             raise UserError(
                 f"lost the Dask scheduler at {self._address}; the same command goes on from here"

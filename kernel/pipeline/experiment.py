@@ -1,4 +1,4 @@
-"""Several settings, each run with several seeds, as one ledger."""
+"""Several settings, each run with several seeds, as one state."""
 
 import csv
 import io
@@ -14,11 +14,11 @@ from kernel.files.scoring import score
 from kernel.files.submission import GUESSES
 from kernel.files.tasks import TaskSet
 from kernel.pipeline.attempt import Unit
-from kernel.pipeline.crew import Searchers
 from kernel.pipeline.folder import open_folder
-from kernel.pipeline.ledger import Ledger, Standing
 from kernel.pipeline.limits import watching
 from kernel.pipeline.rounds import run_rounds
+from kernel.pipeline.searchers import Searchers
+from kernel.pipeline.state import RunState, UnitState
 from kernel.solver.settings import Settings
 
 TABLE, TRIALS = "experiment.md", "experiment.csv"
@@ -69,34 +69,34 @@ class Experiment:
             for seed in seeds
             for arm in arms
         }
-        self.ledger = Ledger(itertools.chain.from_iterable(units.values()), plugins)
-        self._standings = {key: [self.ledger.standings[unit.key] for unit in each] for key, each in units.items()}
+        self.run_state = RunState(itertools.chain.from_iterable(units.values()), plugins)
+        self._unit_states = {key: [self.run_state.units[unit.key] for unit in each] for key, each in units.items()}
         self._trials: dict[tuple[Settings, int], Trial] = {}
 
     def search(self, searchers: Searchers, out: Path) -> str:
         """Returns why it ended, as `run_rounds` does."""
-        with watching(None) as limits, open_folder(out, self.ledger, self._files) as folder:
-            return run_rounds(self.ledger, searchers, limits, folder)
+        with watching(None) as limits, open_folder(out, self.run_state, self._files) as folder:
+            return run_rounds(self.run_state, searchers, limits, folder)
 
     def trials(self) -> dict[Settings, list[Trial]]:
         """The finished trials of each arm that has any."""
         finished: dict[Settings, list[Trial]] = {arm: [] for arm in self.arms}
-        for (arm, seed), standings in self._standings.items():
-            if (arm, seed) not in self._trials and not any(standing.is_open for standing in standings):
-                self._trials[arm, seed] = self._trial(seed, standings)
+        for (arm, seed), states in self._unit_states.items():
+            if (arm, seed) not in self._trials and not any(state.is_open for state in states):
+                self._trials[arm, seed] = self._trial(seed, states)
             if trial := self._trials.get((arm, seed)):
                 finished[arm].append(trial)
         return {arm: trials for arm, trials in finished.items() if trials}
 
-    def _trial(self, seed: int, standings: Sequence[Standing]) -> Trial:
+    def _trial(self, seed: int, states: Sequence[UnitState]) -> Trial:
         submission = {
             (id, index): tuple(guess.grid for guess in guesses if not guess.fallback)
-            for id, standing in zip(self._answers, standings, strict=True)
-            for index, guesses in enumerate(standing.best.guesses if standing.best else ())
+            for id, state in zip(self._answers, states, strict=True)
+            for index, guesses in enumerate(state.best.guesses if state.best else ())
         }
-        first, third = (100 * score(submission, self._answers, n).tasks_right / len(standings) for n in (1, GUESSES))
-        seconds = statistics.fmean(standing.spent for standing in standings)
-        return Trial(seed, first, third, seconds, sum(standing.error is not None for standing in standings))
+        first, third = (100 * score(submission, self._answers, n).tasks_right / len(states) for n in (1, GUESSES))
+        seconds = statistics.fmean(state.spent for state in states)
+        return Trial(seed, first, third, seconds, sum(state.error is not None for state in states))
 
     def table(self) -> str:
         """In Markdown, the best arm first."""

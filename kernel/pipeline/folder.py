@@ -13,7 +13,7 @@ from kernel.files.output import set_aside, write_files
 from kernel.files.submission import SUBMISSIONS, Submission, csv_text, json_text
 from kernel.pipeline.attempt import Attempt, Key
 from kernel.pipeline.journal import append_to_journal, grid_digest, mend_journal, read_journal
-from kernel.pipeline.ledger import Ledger
+from kernel.pipeline.state import RunState
 
 JOURNAL = "results.jsonl"
 REPORT, PLOT = "report.html", "experiment.png"
@@ -45,10 +45,10 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True) -> Iterator["RunFolder"]:
-    """Lock the folder, bring the ledger up to its journal, and save the run's files now and at the end."""
+def open_folder(path: Path, run_state: RunState, render: Render, resume: bool = True) -> Iterator["RunFolder"]:
+    """Lock the folder, bring the state up to its journal, and save the run's files now and at the end."""
     with locked(path):
-        folder = RunFolder(path, ledger, render)
+        folder = RunFolder(path, run_state, render)
         folder.take_over(resume)
         folder.save()
         try:
@@ -58,8 +58,8 @@ def open_folder(path: Path, ledger: Ledger, render: Render, resume: bool = True)
 
 
 class RunFolder:
-    def __init__(self, path: Path, ledger: Ledger, render: Render) -> None:
-        self._path, self._journal, self._ledger, self._render = path, path / JOURNAL, ledger, render
+    def __init__(self, path: Path, run_state: RunState, render: Render) -> None:
+        self._path, self._journal, self._run_state, self._render = path, path / JOURNAL, run_state, render
         self._changed = True
         self._saved_at = 0.0
         self.save_seconds = 0.0
@@ -71,9 +71,9 @@ class RunFolder:
         listed: set[tuple[str, Key, int]] = set()
         is_ours = resume and self._journal.exists()
         for attempt in read_journal(self._journal) if is_ours else ():
-            standing = attempt and self._ledger.standing_of(attempt)
-            is_ours = is_ours and bool(attempt and standing and attempt.id in standing.ids)
-            if attempt and standing and attempt.outcome.error is None:  # A failed search gets another try.
+            state = attempt and self._run_state.unit_of(attempt)
+            is_ours = is_ours and bool(attempt and state and attempt.id in state.ids)
+            if attempt and state and attempt.outcome.error is None:  # A failed search gets another try.
                 reusable[attempt.key, attempt.round] = attempt
                 listed.add((attempt.id, attempt.key, attempt.round))
         if not is_ours:
@@ -82,16 +82,16 @@ class RunFolder:
             listed.clear()
         mend_journal(self._journal)
         for attempt in reusable.values():
-            self._ledger.standings[attempt.key].record(attempt)
+            self._run_state.units[attempt.key].record(attempt)
             lines = self._under_each_id(attempt)
             append_to_journal(self._journal, [line for line in lines if (line.id, line.key, line.round) not in listed])
-        if reused := sum(standing.rounds > 0 for _, standing in self._ledger.by_id()):
-            warn(f"Reused {reused} of {len(self._ledger.by_id())} tasks from {self._journal}.")
+        if reused := sum(state.rounds > 0 for _, state in self._run_state.by_id()):
+            warn(f"Reused {reused} of {len(self._run_state.by_id())} tasks from {self._journal}.")
 
     def _under_each_id(self, attempt: Attempt) -> list[Attempt]:
-        standing = self._ledger.standings[attempt.key]
-        inputs = tuple(map(grid_digest, standing.unit.task.tests))
-        return [replace(attempt, id=id, inputs=inputs) for id in standing.ids]
+        state = self._run_state.units[attempt.key]
+        inputs = tuple(map(grid_digest, state.unit.task.tests))
+        return [replace(attempt, id=id, inputs=inputs) for id in state.ids]
 
     def record(self, attempt: Attempt) -> None:
         self._changed = True

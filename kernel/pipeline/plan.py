@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kernel.pipeline.attempt import SURE
-from kernel.pipeline.ledger import Standing
+from kernel.pipeline.state import UnitState
 from kernel.solver.settings import Settings
 
 QUICK_SECONDS = 2.0
@@ -20,22 +20,22 @@ USEFUL_GROWTH = 1.25
 SEED_STRIDE = 1_000_003
 
 
-def next_budget(standing: Standing, wanted: float, share: float, left: float) -> float | None:
+def next_budget(state: UnitState, wanted: float, share: float, left: float) -> float | None:
     """CPU seconds for a task's next search, or None if it gets no longer search than its last one.
 
     `wanted` is what this round would give it with time to spare, `share` its part of the time that is left for this
     round's tasks, and `left` the time to the deadline.
     """
-    cap = standing.unit.settings.seconds or math.inf
-    if standing.rounds == 0:
+    cap = state.unit.settings.seconds or math.inf
+    if state.rounds == 0:
         return cap if cap <= 0.8 * share else min(max(share, LEAST_SECONDS), QUICK_SECONDS, cap)
-    most = min(left, cap - standing.spent)
+    most = min(left, cap - state.spent)
     if min(share, most) < wanted * (1 + LEAST_GROWTH):  # No round could follow, so this one takes all.
-        wanted = max(share, LEAST_GROWTH * standing.longest)
-    elif wanted < LEAST_GROWTH * standing.longest:  # It has had its part, and waits for the others to catch up.
+        wanted = max(share, LEAST_GROWTH * state.longest)
+    elif wanted < LEAST_GROWTH * state.longest:  # It has had its part, and waits for the others to catch up.
         return None
     budget = min(wanted, most)
-    return budget if budget > max(USEFUL_GROWTH * standing.longest, LEAST_SECONDS) else None
+    return budget if budget > max(USEFUL_GROWTH * state.longest, LEAST_SECONDS) else None
 
 
 class Plan:
@@ -52,14 +52,14 @@ class Plan:
         """What this round wants for a whole claim, in CPU seconds."""
         self._cpu = self._wall = 0.1
 
-    def wants(self, standing: Standing) -> bool:
+    def wants(self, state: UnitState) -> bool:
         """Whether the task should get another search, if there is time."""
-        if self._deadline is None or standing.rounds == 0:
-            return standing.is_open
-        unspent = (standing.unit.settings.seconds or math.inf) - standing.spent
-        return (standing.is_open or standing.is_doubtful) and unspent > USEFUL_GROWTH * standing.longest
+        if self._deadline is None or state.rounds == 0:
+            return state.is_open
+        unspent = (state.unit.settings.seconds or math.inf) - state.spent
+        return (state.is_open or state.is_doubtful) and unspent > USEFUL_GROWTH * state.longest
 
-    def start_round(self, wanting: Sequence[Standing], slots: int) -> list[Standing]:
+    def start_round(self, wanting: Sequence[UnitState], slots: int) -> list[UnitState]:
         """The round's tasks, first those that have had the least time for their claim."""
         # After an interruption, those that had no search yet are the round.
         tasks = [each for each in wanting if each.rounds == 0] or list(wanting)
@@ -70,12 +70,12 @@ class Plan:
         self._level = GROWTH * max(statistics.median_high(map(self._served, tasks)), QUICK_SECONDS)
         return sorted(tasks, key=self._served)
 
-    def _claim(self, standing: Standing) -> float:
+    def _claim(self, state: UnitState) -> float:
         """With a core for each task, none gains by another's getting less."""
-        return standing.doubt if self._is_contested else 1.0
+        return state.doubt if self._is_contested else 1.0
 
-    def _served(self, standing: Standing) -> float:
-        return standing.longest / self._claim(standing)
+    def _served(self, state: UnitState) -> float:
+        return state.longest / self._claim(state)
 
     def observe(self, cpu: float, wall: float) -> None:
         """Budgets are CPU time and the deadline is wall time; a busy machine gives less of one for the other."""
@@ -83,19 +83,19 @@ class Plan:
             self._cpu += cpu
             self._wall += wall
 
-    def next_settings(self, standing: Standing) -> Settings | None:
+    def next_settings(self, state: UnitState) -> Settings | None:
         """What the task's next search may do, or None if it gets none this round."""
-        settings, claim = standing.unit.settings, self._claim(standing)
+        settings, claim = state.unit.settings, self._claim(state)
         if self._deadline is None:
             return settings
         with self._lock:
             left = 0.97 * (self._deadline - time.monotonic()) * min(1.0, self._cpu / self._wall)
             waves = max(1.0, self._claims / claim / self._slots)
             self._claims -= claim
-        budget = next_budget(standing, round(self._level * claim, 3), left / waves, left)
+        budget = next_budget(state, round(self._level * claim, 3), left / waves, left)
         if budget is None:
             return None
-        if standing.rounds == 0 or settings.evaluations is not None:  # A count of evaluations must repeat exactly.
+        if state.rounds == 0 or settings.evaluations is not None:  # A count of evaluations must repeat exactly.
             return replace(settings, seconds=budget)
         # A new seed makes a new round do new work.
-        return replace(settings, seconds=budget, seed=settings.seed + SEED_STRIDE * standing.rounds, confidence=SURE)
+        return replace(settings, seconds=budget, seed=settings.seed + SEED_STRIDE * state.rounds, confidence=SURE)

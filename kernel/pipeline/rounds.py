@@ -1,4 +1,4 @@
-"""Running a ledger's open units, round after round, until they are settled or the run is stopped.
+"""Running the open units, round after round, until they are settled or the run is stopped.
 
 joblib hands out the searches from a background thread. The calling thread only records their results and watches
 the clock, so nothing that a search or a compile does can delay the end of the run.
@@ -13,12 +13,12 @@ from typing import Protocol
 
 from kernel.errors import warn
 from kernel.pipeline.attempt import Attempt
-from kernel.pipeline.crew import Searchers
 from kernel.pipeline.dispatch import Result, dispatched
-from kernel.pipeline.ledger import Ledger, Standing
 from kernel.pipeline.limits import Limits
 from kernel.pipeline.plan import Plan
 from kernel.pipeline.progress import Progress
+from kernel.pipeline.searchers import Searchers
+from kernel.pipeline.state import RunState, UnitState
 
 TICK_SECONDS = 0.1
 NOTICE_SECONDS = 8.0
@@ -26,7 +26,7 @@ NOTICE_SECONDS = 8.0
 
 class Recorder(Protocol):
     def record(self, attempt: Attempt) -> None:
-        """Keep an attempt, which the ledger has counted already."""
+        """Keep an attempt, which the state has counted already."""
 
     def tick(self) -> None:
         """Called many times a second while searches run."""
@@ -36,24 +36,24 @@ class _Stop(Exception):
     pass
 
 
-def run_rounds(ledger: Ledger, searchers: Searchers, limits: Limits, recorder: Recorder | None = None) -> str:
+def run_rounds(run_state: RunState, searchers: Searchers, limits: Limits, recorder: Recorder | None = None) -> str:
     """Returns why the run ended: "done", "time limit", "SIGINT" or "SIGTERM". No worker outlives the call."""
     with closing(searchers):
         try:
-            _Rounds(ledger, searchers, limits, recorder).run()
+            _Rounds(run_state, searchers, limits, recorder).run()
         except _Stop:
             return limits.reached() or "time limit"
     return "done"
 
 
 class _Rounds:
-    def __init__(self, ledger: Ledger, searchers: Searchers, limits: Limits, recorder: Recorder | None) -> None:
-        self._ledger, self._searchers, self._limits, self._recorder = ledger, searchers, limits, recorder
+    def __init__(self, run_state: RunState, searchers: Searchers, limits: Limits, recorder: Recorder | None) -> None:
+        self._run_state, self._searchers, self._limits, self._recorder = run_state, searchers, limits, recorder
         self._plan = Plan(limits.deadline)
 
     def run(self) -> None:
         number = 0
-        while waiting := list(filter(self._plan.wants, self._ledger.standings.values())):
+        while waiting := list(filter(self._plan.wants, self._run_state.units.values())):
             [slots] = self._call(self._searchers.slots, 1)
             slots = min(slots, len(waiting))
             if number == 0:
@@ -70,7 +70,7 @@ class _Rounds:
         finally:
             notice.cancel()
 
-    def _run_round(self, number: int, waiting: list[Standing], slots: int) -> bool:
+    def _run_round(self, number: int, waiting: list[UnitState], slots: int) -> bool:
         """Whether the time that was left allowed any search."""
         waiting = self._plan.start_round(waiting, slots)
         searched = False
@@ -78,22 +78,22 @@ class _Rounds:
             for _ in waiting:
                 if (attempt := self._next(results)) is not None:
                     searched = True
-                    self._ledger.standings[attempt.key].record(attempt)
+                    self._run_state.units[attempt.key].record(attempt)
                     if self._recorder:
                         self._recorder.record(attempt)
                     progress.advance(confident=attempt.outcome.is_confident)
         return searched
 
-    def _attempt(self, standing: Standing) -> Attempt | None:
-        settings = self._plan.next_settings(standing)
+    def _attempt(self, state: UnitState) -> Attempt | None:
+        settings = self._plan.next_settings(state)
         if settings is None:
             return None
-        unit, started = standing.unit, time.monotonic()
-        outcome = self._searchers.search(unit.task, settings, standing.known)
+        unit, started = state.unit, time.monotonic()
+        outcome = self._searchers.search(unit.task, settings, state.known)
         if outcome.error is None:
             self._plan.observe(outcome.seconds, time.monotonic() - started)
-        solver = self._ledger.solver
-        return Attempt(unit.task.id, unit.key, solver, standing.rounds, settings.seconds, settings.seed, outcome)
+        solver = self._run_state.solver
+        return Attempt(unit.task.id, unit.key, solver, state.rounds, settings.seconds, settings.seed, outcome)
 
     def _call(self, function: Callable[[], Result], times: int) -> list[Result]:
         """Make that many calls at once."""

@@ -9,12 +9,12 @@ from kernel.files.plugins import Plugins
 from kernel.files.submission import Submission
 from kernel.files.tasks import TaskSet
 from kernel.pipeline.attempt import Unit, padded
-from kernel.pipeline.crew import Crew, Searchers
 from kernel.pipeline.folder import open_folder, submission_files
-from kernel.pipeline.ledger import Ledger
 from kernel.pipeline.limits import watching
 from kernel.pipeline.resources import worker_count
 from kernel.pipeline.rounds import run_rounds
+from kernel.pipeline.searchers import LocalSearchers, Searchers
+from kernel.pipeline.state import RunState
 from kernel.solver.settings import DEFAULT_SECONDS, Settings
 from kernel.solver.solution import Guess
 
@@ -34,7 +34,7 @@ class Run:
         if settings.seconds is None and settings.evaluations is None and options.deadline is None:
             settings = replace(settings, seconds=DEFAULT_SECONDS)
         self.tasks, self.options = tasks, options
-        self.ledger = Ledger((Unit(task, settings) for task in tasks.tasks.values()), options.plugins)
+        self.run_state = RunState((Unit(task, settings) for task in tasks.tasks.values()), options.plugins)
         self.ending = "not started"
         self.has_submission = False
         self._fallbacks: dict[tuple[str, int], tuple[Guess, ...]] = {}
@@ -45,20 +45,20 @@ class Run:
     def search(self, searchers: Searchers) -> None:
         with watching(self.options.deadline) as limits:
             if self.options.out is None:
-                self.ending = run_rounds(self.ledger, searchers, limits)
+                self.ending = run_rounds(self.run_state, searchers, limits)
                 return
             importlib.import_module("pandas")  # Now, so that it does not pass for the time that a save takes.
-            with open_folder(self.options.out, self.ledger, self._files, self.options.resume) as folder:
+            with open_folder(self.options.out, self.run_state, self._files, self.options.resume) as folder:
                 self.has_submission = True
                 limits.reserve(4 * folder.save_seconds)  # For a save under way, the last one, and the score.
-                self.ending = run_rounds(self.ledger, searchers, limits, folder)
+                self.ending = run_rounds(self.run_state, searchers, limits, folder)
 
     def guesses(self) -> dict[tuple[str, int], tuple[Guess, ...]]:
         """The best so far, for every row that the submission must have."""
         found = {
             (id, index): guesses
-            for id, standing in self.ledger.by_id()
-            for index, guesses in enumerate(standing.best.guesses if standing.best else ())
+            for id, state in self.run_state.by_id()
+            for index, guesses in enumerate(state.best.guesses if state.best else ())
         }
         return self._fallbacks | found
 
@@ -70,12 +70,12 @@ class Run:
 
     def failures(self) -> dict[str, str]:
         """Why each task failed, by id."""
-        return {id: standing.error for id, standing in self.ledger.by_id() if standing.error is not None}
+        return {id: state.error for id, state in self.run_state.by_id() if state.error is not None}
 
     def summary(self) -> str:
-        standings = [standing for _, standing in self.ledger.by_id()]
-        confident = sum(each.best is not None and each.best.is_confident for each in standings)
-        unsearched = sum(each.best is None and each.error is None for each in standings)
+        states = [state for _, state in self.run_state.by_id()]
+        confident = sum(each.best is not None and each.best.is_confident for each in states)
+        unsearched = sum(each.best is None and each.error is None for each in states)
         unreadable = len(self.tasks.rows) - len(self.tasks.tasks)
         guesses = [guess for row in self.guesses().values() for guess in row]
         firsts = [row[0] for row in self.guesses().values()]
@@ -87,16 +87,16 @@ class Run:
         )
 
 
-def local_crew(jobs: int | None, plugins: Plugins = ()) -> Crew:
+def local_searchers(jobs: int | None, plugins: Plugins = ()) -> LocalSearchers:
     size = worker_count(jobs)
     if jobs is not None and size < jobs:
         warn(f"Memory allows {size} of the {jobs} workers asked for.")
-    return Crew(size, plugins)
+    return LocalSearchers(size, plugins)
 
 
 def find_searchers(jobs: int | None, scheduler: str | None, plugins: Plugins = ()) -> Searchers:
     if scheduler is None:
-        return local_crew(jobs, plugins)
+        return local_searchers(jobs, plugins)
     try:
         from kernel.pipeline.cluster import Cluster
     except ImportError as error:

@@ -9,7 +9,7 @@ from kernel.pipeline.digest import solver_digest
 
 
 @dataclass
-class Standing:
+class UnitState:
     unit: Unit
     ids: list[str] = field(default_factory=list)
     """The same task under several ids is searched once."""
@@ -57,16 +57,16 @@ class Standing:
         return 1.0 - min(self.best.confidence if self.best else 0.0, SURE)
 
 
-class Ledger:
+class RunState:
     def __init__(self, units: Iterable[Unit], plugins: Plugins = ()) -> None:
         self.solver = solver_digest(plugins)
-        self.standings: dict[Key, Standing] = {}
+        self.units: dict[Key, UnitState] = {}
         for unit in units:
-            self.standings.setdefault(unit.key, Standing(unit)).ids.append(unit.task.id)
+            self.units.setdefault(unit.key, UnitState(unit)).ids.append(unit.task.id)
 
-    def standing_of(self, attempt: Attempt) -> Standing | None:
-        """The standing that a stored attempt counts for, if it is of the same task, settings and solver."""
-        return self.standings.get(attempt.key) if attempt.solver == self.solver else None
+    def unit_of(self, attempt: Attempt) -> UnitState | None:
+        """The unit that a stored attempt counts for, if it is of the same task, settings and solver."""
+        return self.units.get(attempt.key) if attempt.solver == self.solver else None
 
-    def by_id(self) -> list[tuple[str, Standing]]:
-        return [(id, standing) for standing in self.standings.values() for id in standing.ids]
+    def by_id(self) -> list[tuple[str, UnitState]]:
+        return [(id, state) for state in self.units.values() for id in state.ids]

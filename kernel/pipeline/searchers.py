@@ -44,7 +44,7 @@ def cpu_limit(settings: Settings) -> float:
     return GRACE_SECONDS + 1.25 * (settings.seconds or DEFAULT_SECONDS)
 
 
-class Crew:
+class LocalSearchers:
     def __init__(self, size: int, plugins: Plugins = ()) -> None:
         self._size, self._plugins = size, plugins
         self._lock = threading.Lock()
