@@ -1,10 +1,12 @@
 """Text as terms. The syntax is a subset of Python's, so `ast` reads it; nothing is evaluated."""
 
 import ast
-import difflib
-from collections.abc import Iterable, Mapping
+import re
+import textwrap
+from collections.abc import Mapping
 
 import kernel.dsl.primitives  # noqa: F401
+from kernel.dsl.advice import FORMS, constants, not_a_function, signature
 from kernel.dsl.piece import CLEAR
 from kernel.dsl.registry import PRIMITIVES, UNDO
 from kernel.dsl.terms import INPUT, IT, Term, literal, name, number, vector
@@ -14,7 +16,8 @@ from kernel.grid import COLOURS, MAX_SIDE
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
 MAX_NUMBER = 9_999
-_FORMS = {"let": 3, "for_each": 3, "map": 2, "within": 2, "repeat": 2, "peers": 1, "paint": 2}
+_CONTINUED = re.compile(r"(?:#.*)?\n(?=[ \t]*\|)")
+"""The end of a line before one that starts with |."""
 
 Typed = tuple[Term, Type]
 Names = Mapping[str, Type]
@@ -33,7 +36,7 @@ def parse_term(text: str, names: Names, in_loop: bool = False) -> Typed:
     if len(text) > MAX_LENGTH:
         raise ProgramError(f"a program has at most {MAX_LENGTH} characters")
     try:
-        statements = ast.parse(text.strip()).body
+        statements = ast.parse(_CONTINUED.sub(r"\\\n", textwrap.dedent(text).strip())).body
     except SyntaxError as error:
         raise ProgramError(error.msg, error.lineno or 1, error.offset or 1) from None
     except (ValueError, RecursionError, MemoryError):
@@ -45,11 +48,6 @@ def parse_term(text: str, names: Names, in_loop: bool = False) -> Typed:
 
 def _error(node: ast.expr | ast.stmt, message: str) -> ProgramError:
     return ProgramError(message, node.lineno, node.col_offset + 1)
-
-
-def _unknown(node: ast.Name, known: Iterable[str]) -> ProgramError:
-    close = difflib.get_close_matches(node.id, list(known), 1)
-    return _error(node, f"unknown name '{node.id}'" + (f"; did you mean '{close[0]}'?" if close else ""))
 
 
 def _integer(node: ast.expr) -> int:
@@ -64,6 +62,8 @@ def _integer(node: ast.expr) -> int:
 def _cell(node: ast.expr | None, within: ast.expr) -> int:
     if isinstance(node, ast.Name) and node.id in ("_", *COLOURS):
         return CLEAR if node.id == "_" else COLOURS.index(node.id)
+    if isinstance(node, ast.Name) and node.id not in LITERALS:
+        raise _error(node, not_a_function(node.id, ()))
     if node is None or not 0 <= _integer(node) < CLEAR:
         raise _error(node or within, f"a cell is a colour, a number from 0 to {CLEAR - 1}, or _")
     return _integer(node)
@@ -102,8 +102,10 @@ class _Reader:
         raise _error(nodes[0], "a program is any number of 'name = value;' and then one expression")
 
     def variable(self, node: ast.expr) -> str:
-        if not isinstance(node, ast.Name) or node.id in LITERALS:
+        if not isinstance(node, ast.Name):
             raise _error(node, "expected a new name")
+        if node.id in LITERALS:
+            raise _error(node, f"'{node.id}' is a constant of type {LITERALS[node.id][0]}: choose another name")
         return node.id
 
     def expect(self, node: ast.expr, *wanted: Type) -> Term:
@@ -139,28 +141,37 @@ class _Reader:
         return number(_integer(node)), NUMBER
 
     def stage(self, node: ast.expr, piped: Typed | None) -> Typed:
-        head, given = (node.func, node.args) if isinstance(node, ast.Call) and not node.keywords else (node, [])
+        head, given, keywords = (node.func, node.args, node.keywords) if isinstance(node, ast.Call) else (node, [], [])
         if not isinstance(head, ast.Name):
             raise _error(node, "expected a function, with its arguments in order")
-        if head.id not in PRIMITIVES and head.id not in _FORMS:
-            raise _unknown(head, [*PRIMITIVES, *_FORMS, *self.names, *LITERALS])
-        arity = _FORMS.get(head.id) or len(PRIMITIVES[head.id].parameters)
-        takes_subject = head.id not in ("let", "for_each")
-        if piped is None and len(given) == arity - 1 and takes_subject and self.implied.data in self.names:
+        op = head.id
+        if op not in PRIMITIVES and op not in FORMS:
+            raise _error(head, not_a_function(op, self.names))
+        if keywords:
+            raise _error(node, f"arguments go in order, without their names: {signature(op)}")
+        if op == "let" and piped is None and len(given) > 3 and len(given) % 2:
+            rest = ast.copy_location(ast.Call(head, given[2:], []), given[2])
+            given = [*given[:2], rest]
+        arity = len(FORMS.get(op) or PRIMITIVES[op].parameters)
+        takes_subject, count = op not in ("let", "for_each"), len(given) + (piped is not None)
+        is_implied = piped is None and count == arity - 1 and takes_subject and self.implied.data in self.names
+        if is_implied:
             piped = self.implied, self.names[self.implied.data]
-        if len(given) + (piped is not None) != arity or (piped and not takes_subject):
-            wanted = PRIMITIVES[head.id].parameters if head.id in PRIMITIVES else ()
-            raise _error(
-                node, f"{head.id} takes {arity} arguments" + (f": {', '.join(map(str, wanted))}" * bool(wanted))
-            )
+        elif piped and not takes_subject:
+            raise _error(node, f"{op} cannot follow |: {signature(op)}")
+        elif count != arity:
+            raise _error(node, f"{op} takes {arity} argument{'s' * (arity > 1)}, not {count}: {signature(op)}")
         if not takes_subject:
-            return self.binder(head.id, self.variable(given[0]), self.read(given[1]), given[1], given[2])
-        subject, where, rest = (piped, node, given) if piped else (self.read(given[0]), given[0], given[1:])
-        if head.id in _FORMS:
-            return self.form(head.id, subject, where, rest)
-        first, *others = PRIMITIVES[head.id].parameters
-        args = (self.checked(subject, where, first), *map(self.expect, rest, others))
-        return Term(head.id, args), PRIMITIVES[head.id].result
+            return self.binder(op, self.variable(given[0]), self.read(given[1]), given[1], given[2])
+        subject, where, others = (piped, node, given) if piped else (self.read(given[0]), given[0], given[1:])
+        if op in FORMS:
+            return self.form(op, subject, where, others)
+        args = [subject, *map(self.read, others)]
+        for (_, found), wanted, place in zip(args, PRIMITIVES[op].parameters, [where, *others], strict=True):
+            if not wanted.accepts(found):
+                short = f"; one argument is left out, so `{self.implied.data}` is the first" * is_implied
+                raise _error(place, f"expected {wanted}, found {found}: {signature(op)}{short}{constants(wanted)}")
+        return Term(op, tuple(term for term, _ in args)), PRIMITIVES[op].result
 
     def binder(self, op: str, variable: str, value: Typed, where: ast.expr, body: ast.expr) -> Typed:
         kind = value[1] if op == "let" else value[1].member
@@ -183,10 +194,10 @@ class _Reader:
         start = self.checked(subject, where, IMAGE)
         if op == "paint":
             if not isinstance(rest[0], ast.Dict) or None in rest[0].keys:
-                raise _error(rest[0], "expected rules, as {mask & ~mask: colour, ...}")
+                raise _error(rest[0], f"expected rules, as {{mask & ~mask: colour, ...}}: {signature(op)}")
             return Term(op, (start, *map(self.rule, filter(None, rest[0].keys), rest[0].values))), IMAGE
         if op == "within" and start.op not in UNDO:
-            raise _error(where, f"expected a view: {', '.join(UNDO)}")
+            raise _error(where, f"expected a view, one of {', '.join(UNDO)}: {signature(op)}")
         inner = self.inner(where, {"input" if op == "within" else "grid": IMAGE})
         return Term(op, (start, inner.expect(rest[0], IMAGE))), IMAGE
 

@@ -14,6 +14,7 @@ from kernel.dsl.scope import Scope
 from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import Term
 from kernel.dsl.types import IMAGE
+from kernel.dsl.undefined import why_undefined
 from kernel.errors import UserError
 from kernel.grid import Grid, as_grid
 
@@ -39,8 +40,8 @@ class Program:
     def __call__(self, grid: ArrayLike) -> Grid:
         with limited_scope(Arena(), as_grid(grid)) as scope:
             result = scope.grid(scope.value(self.term), 0)
-        if result is None:
-            raise UndefinedError("the program is undefined on this grid")
+            if result is None:
+                raise UndefinedError(f"the program is undefined on this grid: {why_undefined(self.term, scope)}")
         return result
 
     def __str__(self) -> str:

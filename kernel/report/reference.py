@@ -1,9 +1,9 @@
 """The primitives and constants in Markdown, from the registry."""
 
-import inspect
 import sys
 
 import kernel.dsl.primitives  # noqa: F401
+from kernel.dsl.advice import call_pattern
 from kernel.dsl.registry import PRIMITIVES, Primitive
 from kernel.dsl.types import LITERALS, literals
 
@@ -18,16 +18,11 @@ def reference() -> str:
         if module in sys.modules:
             lines += [_summary(sys.modules[module]), ""]
         lines += ["| primitive | gives | meaning |", "| --- | --- | --- |"]
-        lines += [f"| `{_call(each)}` | {each.result} | {_summary(each.function)} |" for each in primitives]
+        lines += [f"| `{call_pattern(each.name)}` | {each.result} | {_summary(each.function)} |" for each in primitives]
     lines += ["", "## Constants", "", "| type | constants |", "| --- | --- |"]
     for kind in sorted({kind for kind, _ in LITERALS.values()}, key=str):
         lines.append(f"| {kind} | {', '.join(f'`{name}`' for name in literals(kind))} |")
     return "\n".join(lines) + "\n"
-
-
-def _call(primitive: Primitive) -> str:
-    parameters = zip(inspect.signature(primitive.function).parameters, primitive.parameters, strict=True)
-    return f"{primitive.name}({', '.join(f'{name}: {kind}' for name, kind in parameters)})"
 
 
 def _summary(documented: object) -> str:

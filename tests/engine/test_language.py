@@ -55,7 +55,7 @@ def test_damaged_text_is_a_program_or_a_program_error(at, cut, inserted):
     [
         ("strip(black) | corp", "line 1, column 16: unknown name 'corp'; did you mean 'crop'"),
         ("strip(input, up)", "expected Colour, found Direction"),
-        ("crop(input, red)", "crop takes 1 arguments"),
+        ("crop(input, red)", "crop takes 1 argument, not 2"),
         ("split_colors", "gives Layers"),
         ("__import__('os').system('true')", "expected a function"),
         ("[[1], [1, 2]]", "rows of one length"),
