@@ -12,13 +12,13 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
+from kernel.solver.full import FullSearch
+from kernel.solver.islands import Islands
 
 from kernel.dsl.arena import Arena
 from kernel.files.sources import Selection, load_tasks
 from kernel.fit.problem import Problem
 from kernel.solver.budget import Budget, OutOfBudgetError
-from kernel.solver.full import FullSearch
-from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
 from kernel.solver.search import compile_all, generator
 from kernel.solver.settings import Settings

@@ -8,13 +8,13 @@ import tempfile
 import time
 
 import numpy as np
+from kernel.fit.canvases import Gallery
 
 from kernel.bank.enumeration import stages
 from kernel.dsl.arena import Arena
 from kernel.dsl.store import FIRST_VALUE, MEMO
 from kernel.dsl.types import LAYERS
 from kernel.files.sources import load_tasks
-from kernel.fit.canvases import Gallery
 from kernel.fit.problem import Problem
 from kernel.solver.search import compile_all, solve_task
 from kernel.solver.settings import Settings

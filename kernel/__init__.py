@@ -13,6 +13,7 @@ _HOMES = {
     "kernel.dsl.program": "parse UndefinedError",
     "kernel.dsl.parser": "ProgramError",
     "kernel.dsl.custom": "primitive Image Mask Field Layers Colour Number Truth Direction Vector Size",
+    "kernel.bank.cookbook": "recipe",
     "kernel.dsl.piece": "CLEAR",
     "kernel.errors": "UserError",
 }

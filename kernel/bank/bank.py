@@ -1,42 +1,19 @@
-"""Pools of distinct values, each with the shortest expression found for it."""
+"""The pools of the cookbook in one scope: distinct values, each with the shortest expression found for it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, product, starmap
-from operator import itemgetter
-from typing import NamedTuple
 
-from kernel.bank.recipes import Cookbook, Recipe
-from kernel.dsl import costs
+from kernel.bank.cookbook import Recipe, cookbook
+from kernel.bank.entries import Charge, Entry, shortest
 from kernel.dsl.arena import Value
 from kernel.dsl.lift import MAX_ARITY
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term
-from kernel.dsl.types import Type
-
-Charge = Callable[[int], None]
-"""Takes a count of evaluations; raises when the budget is spent."""
+from kernel.prior import costs
 
 BATCH = 48
 """The budget is charged after so many applications."""
-
-
-class Entry(NamedTuple):
-    value: Value
-    bits: int
-    term: Term
-
-
-def entry(scope: Scope, term: Term) -> Entry:
-    return Entry(scope.value(term), costs.bits(term), term)
-
-
-def shortest(entries: Iterable[Entry]) -> list[Entry]:
-    """One entry for each value, shortest first."""
-    found: dict[Value, Entry] = {}
-    for one in sorted(entries, key=itemgetter(1)):
-        found.setdefault(one.value, one)
-    return list(found.values())
 
 
 def _substitute(recipe: Recipe, filling: Mapping[str, Entry]) -> Term:
@@ -49,44 +26,19 @@ def _substitute(recipe: Recipe, filling: Mapping[str, Entry]) -> Term:
 
 
 class Bank:
-    """A cookbook's pools in one scope, each made when it is first asked for."""
+    """Each pool is made when it is first asked for."""
 
-    def __init__(self, scope: Scope, cookbook: Cookbook, given: Mapping[str, list[Entry]], charge: Charge) -> None:
-        self.scope, self._cookbook, self._charge = scope, cookbook, charge
-        self._pools, self._fixed = dict(given), dict[Recipe, Entry]()
+    def __init__(self, scope: Scope, given: Mapping[str, list[Entry]], charge: Charge) -> None:
+        self.scope, self._cookbook, self._charge = scope, cookbook(), charge
+        self.pools, self._fixed = dict(given), dict[Recipe, Entry]()
         self._depth, self._filler = scope.arena.depth, (scope.arena.number(0),)
 
-    def kind(self, name: str) -> Type:
-        return self._cookbook.kind(name)
-
-    def fork(self) -> "Bank":
-        """A copy that may grow inside the present `temporary` block of the arena."""
-        fork = Bank(self.scope, self._cookbook, self._pools, self._charge)
-        fork._fixed = dict(self._fixed)
-        return fork
-
-    def custom(self, result: Type, pools: Mapping[Type, str]) -> list[Entry]:
-        """The users' primitives that give a `result`, over `pools` and constants."""
-        found: list[Entry] = []
-        for primitive in PRIMITIVES.values():
-            if primitive.custom and result.accepts(primitive.result):
-                names = [
-                    next((pool for kind, pool in pools.items() if wanted.accepts(kind)), wanted.name.upper())
-                    for wanted in primitive.parameters
-                ]
-                if all(name in self._pools or name in self._cookbook.pools for name in names):
-                    found += self._apply(primitive.name, [self[name][: 400 // len(names) ** 3] for name in names])
-        return found
-
-    def recipes(self, name: str) -> tuple[Recipe, ...]:
-        return self._cookbook.pools[name].recipes
-
     def __getitem__(self, name: str) -> list[Entry]:
-        if name not in self._pools:
+        if name not in self.pools:
             assert self.scope.arena.depth == self._depth, "a pool must live as long as its bank"
-            pool = self._cookbook.pools[name]
-            self._pools[name] = shortest(one for recipe in pool.recipes for one in self.expand(recipe))[: pool.limit]
-        return self._pools[name]
+            pool = self._cookbook[name]
+            self.pools[name] = shortest(one for recipe in pool.recipes for one in self.expand(recipe))[: pool.limit]
+        return self.pools[name]
 
     def expand(self, recipe: Recipe) -> list[Entry]:
         """The defined values of a recipe."""
@@ -119,7 +71,7 @@ class Bank:
         for entries in product(*[[filling[hole]] if hole in filling else self[pool] for hole, pool in holes.items()]):
             scope, filled = self.scope, dict(zip(holes, entries, strict=True))
             for hole, one in filled.items():
-                scope = scope.bind(hole, (one.value, self.kind(holes[hole])))
+                scope = scope.bind(hole, (one.value, self._cookbook[holes[hole]].kind))
             bits = recipe.bits + sum([one.bits - 1 for one in entries])
             found.append(Entry(scope.value(recipe.term), bits, _substitute(recipe, filled)))
         self._charge(8 * len(found))

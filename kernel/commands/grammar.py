@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from kernel.dsl.grammar import bnf
+from kernel.evolution.grammar import bnf
 from kernel.files.plugins import load_plugins
 from kernel.report.reference import reference
 

@@ -9,7 +9,20 @@ import numba
 
 from kernel.dsl import store
 from kernel.dsl.piece import Ints, Piece, Step
-from kernel.dsl.store import DIGEST, MEMO, MEMO_SLOTS, SPAN_COUNT, Run, begin, finish, mix, span, stored
+from kernel.dsl.store import (
+    DIGEST,
+    MEMO,
+    MEMO_SLOTS,
+    SPAN,
+    SPAN_COUNT,
+    Run,
+    begin,
+    copy_words,
+    finish,
+    mix,
+    span,
+    stored,
+)
 from kernel.jit import Kernel, call_address, helper
 
 MAX_ARITY = 4
@@ -59,13 +72,19 @@ def _driver(parameters: tuple[Codec, ...], result: Codec) -> Kernel:
         if known:
             return known
         examples = max(arena[a + SPAN_COUNT], arena[b + SPAN_COUNT], arena[c + SPAN_COUNT], arena[d + SPAN_COUNT])
-        value = begin(arena, examples)
+        value, before = begin(arena, examples), (0, 0, 0, 0)
         for example in range(examples):
             p, q = span(arena, a, example), span(arena, b, example)
             r, s = span(arena, c, example), span(arena, d, example)
+            at = span(arena, value, example)
+            digests = (arena[p + 2], arena[q + 2], arena[r + 2], arena[s + 2])
+            if example and digests == before:  # In a loop, whatever does not depend on the member.
+                copy_words(arena, at, at - SPAN, SPAN)
+                continue
+            before = digests
             if not required or (arena[p + 1] and (required == 1 or arena[q + 1] * arena[r + 1] * arena[s + 1])):
                 arguments = (read_a(arena, p), read_b(arena, q), read_c(arena, r), read_d(arena, s))
-                write(arena, span(arena, value, example), p, call_address(address, arguments[:arity], native))
+                write(arena, at, p, call_address(address, arguments[:arity], native))
         value = finish(arena, value)
         arena[slot], arena[slot + 1] = key, arena[value + DIGEST]
         return value
@@ -86,5 +105,10 @@ def lift(function: Function, parameters: tuple[Codec, ...], result: Codec, requi
     In the places that `function` lacks, callers repeat an argument or put a constant number.
     The result is undefined wherever a `required` argument is: none, the first, or all.
     """
+    return partial(_driver(parameters, result).load(), *addresses(function, parameters, result, required)[1:])
+
+
+def addresses(function: Function, parameters: tuple[Codec, ...], result: Codec, required: int) -> tuple[int, ...]:
+    """For compiled callers: the address of the loop, and the three arguments that it takes before the arena."""
     tag = zlib.crc32(function.__name__.encode())
-    return partial(_driver(parameters, result).load(), _body(function, parameters, result).address, tag, required)
+    return _driver(parameters, result).address, _body(function, parameters, result).address, tag, required

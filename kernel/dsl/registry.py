@@ -3,10 +3,10 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from kernel.dsl.lift import MAX_ARITY, Function, lift
+from kernel.dsl.lift import MAX_ARITY, Function, addresses, lift
 from kernel.dsl.piece import Ints
 from kernel.dsl.types import Type, declared
 from kernel.jit import helper
@@ -24,7 +24,9 @@ class Primitive:
     build: Callable[[], Function]
     """Makes `kernel`."""
     custom: bool = False
-    """A user's own, which no recipe names."""
+    """A user's own."""
+    addresses: Callable[[], tuple[int, ...]] | None = None
+    """How compiled code calls it, if it is compiled."""
 
     @cached_property
     def kernel(self) -> Function:
@@ -47,7 +49,8 @@ def _register(function: F, required: int) -> F:
     name = function.__name__.rstrip("_")
     if name in PRIMITIVES:
         raise TypeError(f"the name {name} is taken")
-    PRIMITIVES[name] = Primitive(name, kinds, result, function, lambda: lift(function, codecs, codec, required))
+    build, locate = (partial(step, function, codecs, codec, required) for step in (lift, addresses))
+    PRIMITIVES[name] = Primitive(name, kinds, result, function, build, addresses=locate)  # type: ignore[arg-type]
     return helper(function)
 
 

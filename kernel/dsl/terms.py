@@ -13,9 +13,10 @@ A term's `op` is a primitive's name or one of these forms:
     rule, not              a colour or image, then masks that must all be solid, or under `not`, transparent
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from kernel.dsl.types import COLOUR, IMAGE
 from kernel.grid import COLOURS
 
 
@@ -76,4 +77,13 @@ def walk(term: Term) -> Iterator[Term]:
         yield from walk(arg)
 
 
-INPUT, GRID, IT = name("input"), name("grid"), name("it")
+def substituted(term: Term, values: Mapping[Term, Term]) -> Term:
+    """`term` with each subterm that `values` lists replaced. It must not bind a name that they use."""
+    if term in values:
+        return values[term]
+    return Term(term.op, tuple([substituted(arg, values) for arg in term.args]), term.data) if term.args else term
+
+
+INPUT, GRID, FIGURE, BACKGROUND, IT = map(name, ("input", "grid", "figure", "background", "it"))
+VARIABLES = {"input": IMAGE, "grid": IMAGE, "figure": IMAGE, "background": COLOUR}
+"""What the search binds around the expressions that it tries: the canvas is `grid`, and its objects `figure`."""

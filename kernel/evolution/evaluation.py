@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from kernel.dsl.arena import Value, gather, scatter
-from kernel.dsl.grammar import Production
 from kernel.dsl.piece import Ints, zeros
 from kernel.dsl.scope import Scope
 from kernel.dsl.store import SPAN_COUNT, mix
 from kernel.dsl.terms import Term
 from kernel.evolution.genome import ARITY, CALL, GENES, KIND, LEAF, MAX_GENES, PRODUCTIONS, Population, Tables
+from kernel.evolution.grammar import Production
 from kernel.jit import compiled
 
 _SLOTS = 1 << 17

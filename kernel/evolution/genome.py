@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.dsl.grammar import START, Grammar, Production, height, heights
 from kernel.dsl.piece import Ints, zeros
 from kernel.dsl.terms import IT, Term, call, for_each
+from kernel.evolution.grammar import START, Grammar, Production, height, heights
 from kernel.jit import helper
 
 MAX_GENES = 96

@@ -1,12 +1,10 @@
 """The rule learner: conjunctions of conditions, found by counting bits. Items may be cells or objects."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.bank.bank import Charge
 from kernel.dsl.piece import Ints, zeros
 from kernel.fit.bitsets import Conditions, meeting, overlap
 from kernel.jit import compiled, helper, popcount
@@ -17,7 +15,15 @@ LONE_PAIR_BITS = 10
 """What a rule costs extra if it helps in only one training pair."""
 SLIP_BITS = 20
 """What a rule costs extra if it spoils a few items, as a noisy pair would make it."""
-MAX_SLIPS = 3
+BITS_PER_SLIP, MAX_SLIPS, GAIN_PER_SLIP = 4, 3, 12
+NEAR_BEST = 3
+"""A rule is kept only if the best one's merit is less than so many times its own."""
+LEAST_LITERAL, FURTHER_BITS = 2, 12
+"""The length of the shortest condition, and the usual length of what an unfinished rule lacks."""
+MERIT_SCALE, PROMISE_SCALE = 1 << 16, 1 << 12
+"""Merit is items mended per bit. These make whole numbers of it."""
+
+Logs = NDArray[np.float32]
 
 # The columns of a candidate. A literal is twice a condition's index, plus one if it is negated; -1 is none.
 MERIT, ACTION, BITS, GAIN, SLIPS, LITERALS = range(6)
@@ -105,8 +111,63 @@ def _finish(
         if good[word] & (columns[word, literal >> 1] ^ -(literal & 1) if literal >= 0 else -1):
             lone &= first < 0 or origins[word] == first
             first = origins[word]
-    bits += LONE_PAIR_BITS * (lone and origins[0] != origins[-1]) + (SLIP_BITS + 4 * slips) * (slips > 0)
-    _offer(best, parent, (gain << 16) // bits, bits, gain, slips, literal)
+    bits += LONE_PAIR_BITS * (lone and origins[0] != origins[-1]) + (SLIP_BITS + BITS_PER_SLIP * slips) * (slips > 0)
+    _offer(best, parent, gain * MERIT_SCALE // bits, bits, gain, slips, literal)
+
+
+@helper
+def _worth_keeping(best: Ints) -> int:
+    """The merit that a rule must beat: that of the last one kept, and a share of the first."""
+    return max(best[-1, MERIT], best[0, MERIT] // NEAR_BEST)
+
+
+@helper
+def _acceptable(gain: int, slips: int) -> bool:
+    return slips <= MAX_SLIPS and GAIN_PER_SLIP * slips <= gain
+
+
+@helper
+def _promise(gain: int, slips: int, bits: int, most: int, all_slips: int, logs: Logs) -> float:
+    """How good a start a rule is that still spoils items: FOIL's information gain, for its length."""
+    top = len(logs) - 1
+    information = logs[min(most + all_slips, top)] - logs[min(most, top)]
+    information += logs[min(gain, top)] - logs[min(gain + slips, top)]
+    return gain * gain * information * PROMISE_SCALE / (most * (bits + FURTHER_BITS))
+
+
+@helper
+def _extend(
+    parent: Ints, most: int, good: Ints, bad: Ints, counts: Ints, pool: tuple, best: Ints, next_beam: Ints
+) -> None:
+    """Try each literal after `parent`, which mends `good` and spoils `bad`. Finished rules go to `best`."""
+    columns, lengths, origins, logs = pool
+    gains, slips, all_good, all_bad = counts[0], counts[1], overlap(good, good), overlap(bad, bad)
+    _count_all(good, columns, gains)
+    _count_all(bad, columns, slips)
+    floor = _worth_keeping(best)
+    for literal in range(2 * len(lengths)):
+        condition, negated = literal >> 1, literal & 1
+        gain = min(all_good - gains[condition] if negated else gains[condition], most)
+        bits = parent[BITS] + lengths[condition] + negated
+        if gain * MERIT_SCALE <= floor * bits:
+            if most * MERIT_SCALE <= floor * bits:
+                break  # The conditions stand shortest first.
+            continue
+        slip = all_bad - slips[condition] if negated else slips[condition]
+        if _acceptable(gain, slip):
+            _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
+            floor = _worth_keeping(best)
+        if slip and len(next_beam):
+            promise = _promise(gain, slip, bits, most, all_bad, logs)
+            if promise > next_beam[-1, MERIT]:
+                _offer(next_beam, parent, int(promise) + 1, bits, gain, slip, literal)
+
+
+@helper
+def _reset(beam: Ints) -> None:
+    for slot in range(len(beam)):
+        for column in range(_COLUMNS):
+            beam[slot, column] = -(column >= LITERALS)
 
 
 @compiled(
@@ -124,22 +185,19 @@ def _search(
     origins: Ints,
     plan: Ints,
     width: int,
-    logs: NDArray[np.float32],
+    logs: Logs,
     best: Ints,
 ) -> int:
-    """A beam search for each row of `plan`, guided by information gain. Returns the number of scans."""
-    good, bad, gains, slips = zeros(len(wanted)), zeros(len(wanted)), zeros(len(lengths)), zeros(len(lengths))
+    """A beam search for each row of `plan`. Returns the number of scans."""
+    good, bad, counts = zeros(len(wanted)), zeros(len(wanted)), zeros(2 * len(lengths)).reshape(2, len(lengths))
     beams, scans = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
     for step in range(len(plan)):
         action, deepest, cap = plan[step, 0], plan[step, 1], plan[step, 2]
+        _reset(beams[0])
+        beams[0, 0, MERIT], beams[0, 0, ACTION], beams[0, 0, BITS] = 1, action, action_bits[action] + RULE_BITS
         for depth in range(max(deepest, 1)):
             beam, next_beam = beams[depth & 1], beams[~depth & 1]
-            for slot in range(width):
-                for column in range(_COLUMNS):
-                    next_beam[slot, column] = 0
-                    beam[slot, column] = beam[slot, column] if depth else -(column >= LITERALS)
-            if not depth:
-                beam[0, MERIT], beam[0, ACTION], beam[0, BITS] = 1, action, action_bits[action] + RULE_BITS
+            _reset(next_beam)
             for slot in range(width):
                 parent = beam[slot]
                 if not parent[MERIT]:
@@ -149,35 +207,13 @@ def _search(
                 for column in range(LITERALS, _COLUMNS):
                     _narrow(good, columns, parent[column])
                     _narrow(bad, columns, parent[column])
-                all_good, all_bad = overlap(good, good), overlap(bad, bad)
-                most = min(all_good, cap)
-                if not depth and most and all_bad <= min(MAX_SLIPS, most // 12):
-                    _finish(best, parent, parent[BITS], most, all_bad, -1, good, columns, origins)
-                # A rule is of use if it beats the last one kept and comes near the first.
-                floor = max(best[-1, MERIT], best[0, MERIT] // 3)
-                if not (all_bad and deepest) or most << 16 <= floor * (parent[BITS] + 2):
-                    continue
-                scans += 1
-                _count_all(good, columns, gains)
-                _count_all(bad, columns, slips)
-                top = len(logs) - 1
-                surprise = logs[min(most + all_bad, top)] - logs[min(most, top)]
-                for literal in range(2 * len(lengths)):
-                    gain = min(all_good - gains[literal >> 1] if literal & 1 else gains[literal >> 1], cap)
-                    bits = parent[BITS] + lengths[literal >> 1] + (literal & 1)
-                    if gain << 16 <= floor * bits:
-                        if most << 16 <= floor * bits:
-                            break
-                        continue
-                    slip = all_bad - slips[literal >> 1] if literal & 1 else slips[literal >> 1]
-                    if slip <= MAX_SLIPS and 12 * slip <= gain:
-                        _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
-                        floor = max(best[-1, MERIT], best[0, MERIT] // 3)
-                    if slip and depth + 1 < deepest:
-                        information = surprise + logs[min(gain, top)] - logs[min(gain + slip, top)]
-                        promise = gain * gain * information * 4096 / (most * (bits + 12))
-                        if promise > next_beam[-1, MERIT]:
-                            _offer(next_beam, parent, int(promise) + 1, bits, gain, slip, literal)
+                most, spoilt = min(overlap(good, good), cap), overlap(bad, bad)
+                if not depth and most and _acceptable(most, spoilt):
+                    _finish(best, parent, parent[BITS], most, spoilt, -1, good, columns, origins)
+                if spoilt and deepest and most * MERIT_SCALE > _worth_keeping(best) * (parent[BITS] + LEAST_LITERAL):
+                    scans += 1
+                    onward = next_beam[: width if depth + 1 < deepest else 0]
+                    _extend(parent, most, good, bad, counts, (columns, lengths, origins, logs), best, onward)
     return scans
 
 
@@ -234,53 +270,3 @@ def best_rules(
 def covered(conditions: Conditions, actions: Actions, rule: Rule) -> Ints:
     """The training items that `rule` acts on."""
     return meeting(conditions, rule.literals, actions.agree[rule.action] | actions.clash[rule.action])
-
-
-class RuleList(NamedTuple):
-    default: int
-    """The action for the items that no rule covers."""
-    rules: tuple[Rule, ...]
-    bits: int
-    wanted: Ints
-    """The items still wrong that a further rule could mend."""
-    open_: Ints
-    errors: int
-
-
-def best_lists(
-    conditions: Conditions,
-    actions: Actions,
-    starts: list[RuleList],
-    origins: Ints,
-    effort: Effort,
-    max_bits: int,
-    charge: Charge,
-) -> list[RuleList]:
-    """Grow ordered lists of rules from `starts`, by a beam search. Returns all that were kept on the way."""
-    beam, found, total = starts, list(starts), max(min(start.errors for start in starts), 1)
-    while beam:
-        longer: dict[bytes, RuleList] = {}
-        for state in beam:
-            rules, work = best_rules(conditions, actions, state.wanted, state.open_, origins, effort)
-            charge(work)
-            for rule in rules:
-                left = ~covered(conditions, actions, rule)
-                errors, bits = state.errors - rule.gain + rule.slips, state.bits + rule.bits
-                grown = RuleList(
-                    state.default, (*state.rules, rule), bits, state.wanted & left, state.open_ & left, errors
-                )
-                if not errors:
-                    found.append(grown)
-                    max_bits = min(max_bits, bits + 10)
-                elif (key := grown.wanted.tobytes()) not in longer or bits < longer[key].bits:
-                    longer[key] = grown
-        ranked = sorted(longer.values(), key=lambda state: state.bits + 70 * math.sqrt(state.errors / total))
-        found += ranked[: effort.lists]
-        beam = [state for state in ranked if state.wanted.any() and _promising(state, max_bits)][: effort.lists]
-    return found
-
-
-def _promising(state: RuleList, max_bits: int) -> bool:
-    """Whether the list could finish within `max_bits`, if further rules did three times as well as its last."""
-    last = state.rules[-1]
-    return state.bits + max(8, last.bits * state.errors / (3 * last.gain)) < max_bits

@@ -1,26 +1,70 @@
-"""What a fitted step is asked to do."""
+"""What a fitter is asked to do: examples, and the names that its programs may use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from kernel.bank.bank import Charge, Entry, entry
+from kernel.bank.bank import Bank
+from kernel.bank.entries import Charge, Entry, entry
 from kernel.dsl.arena import Arena, Value
 from kernel.dsl.piece import Ints
 from kernel.dsl.scope import Scope
 from kernel.dsl.store import read_number, read_piece, span
-from kernel.dsl.terms import GRID, INPUT, Term, call, colour, let, literal, name
-from kernel.dsl.types import COLOUR, IMAGE
+from kernel.dsl.terms import BACKGROUND, FIGURE, GRID, INPUT, Term, call, colour, let, literal, substituted
 from kernel.grid import Grid
 from kernel.jit import compiled
-from kernel.task import Pair
+from kernel.task import Task
 
-BACKGROUND, FIGURE = name("background"), name("figure")
-_OWN_FIGURE = call("strip", GRID, BACKGROUND)
-VARIABLES = {"input": IMAGE, "grid": IMAGE, "figure": IMAGE, "background": COLOUR}
-"""What `Problem.on` binds."""
+_NO_GRID = np.zeros((0, 0), np.uint8)
+
+
+class Fit(NamedTuple):
+    """A program for a problem, over the names that its `Definitions` bind."""
+
+    term: Term
+    bits: int
+    errors: int
+    """Wrong cells on the training pairs."""
+
+
+class Examples(NamedTuple):
+    inputs: Sequence[Grid]
+    outputs: Sequence[Grid]
+    """Of the first inputs. The others are the tests."""
+    origins: Ints
+    """For each input, the task's example that it comes from."""
+
+    @classmethod
+    def of(cls, task: Task) -> "Examples":
+        inputs = [*(pair.input for pair in task.train), *task.tests]
+        return cls(inputs, [pair.output for pair in task.train], np.arange(len(inputs)))
+
+
+class Definitions(NamedTuple):
+    """What `background`, `grid` and `figure` stand for. Each may use `input` and the names before it."""
+
+    background: Term
+    canvas: Term = INPUT
+    figure: Term = call("strip", GRID, BACKGROUND)
+    """What rules take their objects and lines from."""
+
+    def close(self, body: Term) -> Term:
+        """`body` with the names that it uses defined, so that only `input` is free."""
+        return let(BACKGROUND.data, self.background, self._after(self.canvas, let(FIGURE.data, self.figure, body)))
+
+    def _after(self, canvas: Term, body: Term) -> Term:
+        """`grid = canvas; body`, with the canvas's own named values listed first, not nested."""
+        if canvas.op != "let" or (canvas.data == BACKGROUND.data and canvas.args[0] != self.background):
+            return let(GRID.data, canvas, body)
+        rest = self._after(canvas.args[1], body)
+        return rest if canvas.data == BACKGROUND.data else let(canvas.data, canvas.args[0], rest)
+
+    def written_out(self, term: Term) -> Term:
+        """`term` without `grid` and `figure`, so that it means the same on another canvas."""
+        return substituted(term, {GRID: self.canvas, FIGURE: substituted(self.figure, {GRID: self.canvas})})
 
 
 @compiled("i8[:, :, ::1](i8[::1], i8[::1], i8)")
@@ -44,33 +88,41 @@ def numbers(arena: Ints, values: Ints, examples: int) -> Ints:
     return found
 
 
-def values_of(entries: Sequence[Entry]) -> Ints:
-    return np.fromiter((one.value for one in entries), np.int64, len(entries))
+def grids_of(scope: Scope, image: Value, examples: int) -> list[Grid]:
+    """An image's cells on the first `examples`, copied out of the arena."""
+    return [found[0].cells if (found := scope.arena.pieces(image, at)) else _NO_GRID for at in range(examples)]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Turn `input` into `outputs`. The first `pairs` examples have an output; the others are the tests."""
+    """Examples as values in the arena. The first `pairs` have an output."""
 
     scope: Scope
     outputs: Value
     pairs: int
-    background: Term
-    charge: Charge
     origins: Ints
-    """For each example, the task's example that it comes from."""
-    figure: Term = _OWN_FIGURE
-    """What rules take their objects and lines from."""
+    charge: Charge
 
     @classmethod
-    def of(cls, arena: Arena, pairs: Sequence[Pair], tests: Sequence[Grid], charge: Charge) -> "Problem":
-        scope = Scope.of(arena, [*(pair.input for pair in pairs), *tests])
-        outputs = arena.grids([*(pair.output for pair in pairs), *[np.zeros((0, 0), np.uint8)] * len(tests)])
-        return cls(scope, outputs, len(pairs), backgrounds(scope)[0], charge, np.arange(scope.size))
+    def of(cls, arena: Arena, examples: Examples, definitions: Definitions, charge: Charge) -> "Problem":
+        inputs, outputs, origins = examples
+        scope = Scope.of(arena, inputs)
+        for name, term in zip((BACKGROUND, GRID, FIGURE), definitions, strict=True):
+            scope = scope.bind(name.data, scope.run(term))
+        padded = [*outputs, *[_NO_GRID] * (len(inputs) - len(outputs))]
+        return cls(scope, arena.grids(padded), len(outputs), origins, charge)
 
     @property
     def words(self) -> Ints:
         return self.scope.arena.words
+
+    @property
+    def canvas(self) -> Value:
+        return self.scope.names[GRID.data][0]
+
+    @property
+    def figure(self) -> Value:
+        return self.scope.names[FIGURE.data][0]
 
     def shapes(self, images: Sequence[Value] | Ints) -> Ints:
         return shapes(self.words, np.asarray(images, np.int64), self.scope.size)
@@ -86,8 +138,9 @@ class Problem:
         return np.flatnonzero(right)
 
     @cached_property
-    def same_shape(self) -> bool:
-        return bool(len(self.sized_right(np.array([self.scope.value(INPUT)]))))
+    def aligned(self) -> bool:
+        """Whether the canvas has the outputs' sizes, so that rules can paint on it."""
+        return bool(len(self.sized_right(np.array([self.canvas]))))
 
     def palette(self, image: Value) -> list[int]:
         """The colours that `image` has in at least half of the training pairs, and in two if there are two."""
@@ -102,34 +155,15 @@ class Problem:
     def colours(self, image: Value) -> list[Entry]:
         return [entry(self.scope, colour(index)) for index in self.palette(image)]
 
-    def on(self, canvas: Value) -> Scope:
-        """The scope in which `close` puts a body."""
-        scope = self.scope.bind("grid", (canvas, IMAGE))
-        scope = scope.bind("background", (scope.value(self.background), COLOUR))
-        return scope.bind("figure", (scope.value(self.figure), IMAGE))
-
-    def close(self, canvas: Term, body: Term) -> Term:
-        """`body` with the `VARIABLES` that it uses."""
-        return let(BACKGROUND.data, self.background, _after(canvas, let(FIGURE.data, self.figure, body)))
-
-    def inside(self, scope: Scope, outputs: Value, owners: Ints) -> "Problem":
-        """The problem whose examples are the members of a loop."""
-        pairs = int((owners < self.pairs).sum())
-        return replace(self, scope=scope, outputs=outputs, pairs=pairs, origins=self.origins[owners])
+    def bank(self) -> Bank:
+        return Bank(
+            self.scope, {"COLOUR": self.colours(self.canvas), "OUTPUT_COLOUR": self.colours(self.outputs)}, self.charge
+        )
 
 
-def _after(canvas: Term, body: Term) -> Term:
-    """`grid = canvas; body`, with the canvas's own named values listed first, not nested."""
-    if canvas.op != "let":
-        return let(GRID.data, canvas, body)
-    rest = _after(canvas.args[1], body)
-    return rest if canvas.data == BACKGROUND.data else let(canvas.data, canvas.args[0], rest)
-
-
-def backgrounds(scope: Scope) -> list[Term]:
+def backgrounds(inputs: Sequence[Grid]) -> list[Term]:
     """What may be the background of the inputs, the likeliest first."""
-    pieces = (scope.arena.pieces(scope.value(INPUT), example) for example in range(scope.size))
-    counts = np.array([np.bincount(found[0].cells.ravel(), minlength=10)[:10] for found in pieces if found])
+    counts = np.array([np.bincount(grid.ravel(), minlength=10)[:10] for grid in inputs if grid.size])
     mains, shares = counts.argmax(axis=1), counts / counts.sum(axis=1, keepdims=True).clip(1)
     main = colour(int(mains[0])) if (mains == mains[0]).all() else call("colour_of", INPUT, literal("main"))
     if (mains == 0).all():

@@ -7,8 +7,9 @@ import numpy as np
 
 from kernel.dsl.piece import CLEAR, Ints
 from kernel.fit.bitsets import Conditions, Rows, meeting, pack, unpack
-from kernel.fit.cells import Painter
-from kernel.fit.learner import Rule, RuleList, covered
+from kernel.fit.cell_rules import CellRules
+from kernel.fit.covering import Cover
+from kernel.fit.learner import Rule, covered
 
 RIVALS = 2
 """How many stand in for each part of a rule."""
@@ -44,30 +45,30 @@ def rival_rules(conditions: Conditions, rule: Rule, mended: Ints, spoilt: Ints, 
             yield rule._replace(bits=rule.bits + int(extra[at]), literals=(*others, int(literals[at])))
 
 
-def _rival_sources(painter: Painter, rule: Rule, mended: Ints, reached: Ints, default: Rows) -> Iterator[Rule]:
+def _rival_sources(rules: CellRules, rule: Rule, mended: Ints, reached: Ints, default: Rows) -> Iterator[Rule]:
     """`rule` with another source that is right on the `mended` cells and wrong on none that it `reached`."""
-    actions, sheet = painter.actions, painter.easel.sheet
+    actions, layout = rules.actions, rules.layout
     fitting = np.flatnonzero(~((mended & ~actions.agree) | (reached & actions.clash)).any(axis=1))
-    tested = unpack(meeting(painter.conditions, rule.literals, sheet.valid))
-    tested[: 64 * sheet.train] = False
-    paints = painter.paints([rule.action, *fitting.tolist()])[:, tested]
+    tested = unpack(meeting(rules.conditions, rule.literals, layout.valid))
+    tested[: 64 * layout.train] = False
+    paints = rules.paints[[rule.action, *fitting.tolist()]][:, tested]
     paints = np.where(paints == CLEAR, default[tested], paints)
     for action in fitting[_novel(paints[1:], actions.bits[fitting], paints[0])].tolist():
         yield rule._replace(action=action, bits=rule.bits + int(actions.bits[action] - actions.bits[rule.action]))
 
 
-def rival_lists(painter: Painter, state: RuleList) -> Iterator[RuleList]:
+def rival_lists(rules: CellRules, state: Cover[Rule]) -> Iterator[Cover[Rule]]:
     """A list of cell rules with one rule swapped for a rival."""
-    conditions, actions, open_ = painter.conditions, painter.actions, painter.easel.everything
+    conditions, actions, open_ = rules.conditions, rules.actions, rules.layout.everything
     for place, rule in enumerate(state.rules):
         reached = meeting(conditions, rule.literals, open_)
         mended = reached & actions.agree[rule.action] & ~actions.agree[state.default]
-        own, default = painter.paints([rule.action, state.default])
-        affected = pack((own != CLEAR) & (own != default)) & painter.easel.sheet.valid
+        own, default = rules.paints[[rule.action, state.default]]
+        affected = pack((own != CLEAR) & (own != default)) & rules.layout.valid
         for rival in chain(
             rival_rules(conditions, rule, mended, actions.clash[rule.action] & open_, affected),
-            _rival_sources(painter, rule, mended, reached, default),
+            _rival_sources(rules, rule, mended, reached, default),
         ):
-            rules = (*state.rules[:place], rival, *state.rules[place + 1 :])
-            yield state._replace(rules=rules, bits=state.bits + rival.bits - rule.bits)
+            swapped = (*state.rules[:place], rival, *state.rules[place + 1 :])
+            yield state._replace(rules=swapped, bits=state.bits + rival.bits - rule.bits)
         open_ = open_ & ~covered(conditions, actions, rule)

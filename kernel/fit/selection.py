@@ -2,42 +2,41 @@
 
 import numpy as np
 
-from kernel.bank.bank import Entry, entry
+from kernel.bank.entries import Entry, entry, values_of
 from kernel.dsl.arena import take
 from kernel.dsl.piece import CLEAR, Ints
-from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term, call
-from kernel.fit.crowd import Crowd
-from kernel.fit.judging import distances
-from kernel.fit.problem import Problem, values_of
+from kernel.fit.distances import distances
+from kernel.fit.object_set import ObjectSet
+from kernel.fit.problem import Problem
 
 
-def selections(problem: Problem, scope: Scope, layers: Entry) -> list[Term]:
+def selections(problem: Problem, layers: Entry) -> list[Term]:
     """Images cut from the one object that a learned condition picks: in each pair, one that is nearest the output."""
     found = []
-    with scope.arena.temporary():
-        crowd = Crowd(problem, scope, layers, {})
-        cuttings, owners = crowd.bank["CUTTING"], crowd.owners[: crowd.trained]
+    with problem.scope.arena.temporary():
+        objects = ObjectSet(problem, layers, {})
+        cuttings, owners = objects.bank["CUTTING"], objects.owners[: objects.trained]
         if len(np.unique(owners)) < problem.pairs:
             return []
         outputs = take(problem.words, problem.outputs, owners)
-        gaps = distances(problem.words, values_of(cuttings), outputs, crowd.trained, 0)
+        gaps = distances(problem.words, values_of(cuttings), outputs, objects.trained, 0)
         least = np.minimum.reduceat(gaps, np.searchsorted(owners, np.arange(problem.pairs)), axis=1)
         for index in np.argsort(least.sum(axis=1), kind="stable")[:3].tolist():
             if least[index].max() > 1:
                 continue
             right = gaps[index] == least[index, owners]
             fitting = right if least[index].sum() == 0 else gaps[index] <= 1
-            chosen, refused = crowd.bitset(np.stack([right, ~fitting]))
-            rules = crowd.rules(chosen, refused, cuttings[index].bits)
-            for rule in rules + [rival for best in rules[:1] for rival in crowd.rivals(best, chosen, refused)]:
-                found.append(call("top", crowd.each(cuttings[index].term, rule)))
+            chosen, refused = objects.bitset(np.stack([right, ~fitting]))
+            rules = objects.rules(chosen, refused, cuttings[index].bits)
+            for rule in rules + [rival for best in rules[:1] for rival in objects.rivals(best, chosen, refused)]:
+                found.append(call("top", objects.each(cuttings[index].term, rule)))
     return found
 
 
-def arrangements(problem: Problem, scope: Scope, images: list[Entry]) -> list[Entry]:
+def arrangements(problem: Problem, images: list[Entry]) -> list[Entry]:
     """Outputs as tables of copies of one image, each in the turn that suits it best."""
-    found = []
+    found, scope = [], problem.scope
     outputs = [scope.grid(problem.outputs, pair) for pair in range(problem.pairs)]
     for image, shapes in zip(images, problem.shapes(values_of(images)), strict=True):
         counts, rest = np.divmod(problem.output_shapes, shapes[: problem.pairs].clip(1))

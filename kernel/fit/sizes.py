@@ -4,12 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from kernel.bank.bank import Entry, entry, shortest
-from kernel.dsl import costs
+from kernel.bank.entries import Entry, entry, shortest, values_of
 from kernel.dsl.piece import Ints
-from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term, call, number
-from kernel.fit.problem import Problem, numbers, values_of
+from kernel.fit.problem import Problem, numbers
+from kernel.prior import costs
 
 
 def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
@@ -27,8 +26,9 @@ def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
     return sorted(terms, key=costs.bits)[:4]
 
 
-def sizes(problem: Problem, scope: Scope, amounts: list[Entry], sized: list[Entry]) -> list[Entry]:
+def sizes(problem: Problem, amounts: list[Entry], sized: list[Entry]) -> list[Entry]:
     """Sizes that are right on every training pair and differ on the tests, shortest first."""
+    scope = problem.scope
     found = numbers(problem.words, values_of(amounts), scope.size)[:, : problem.pairs]
     heights, widths = (_lengths(amounts, found, problem.output_shapes[:, axis]) for axis in range(2))
     terms = [call("by", *pair) for pair in product(heights, widths)] + [call("size", one.term) for one in sized[:12]]

@@ -5,15 +5,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.bank.bank import Entry, entry
+from kernel.bank.entries import Entry, entry
 from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.primitives.colours import ranked_colour
 from kernel.dsl.primitives.copies import OWN, OWN_RARE, zone
 from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import IT, Term, call, literal
 from kernel.fit.bitsets import Rows
-from kernel.fit.crowd import Crowd
-from kernel.fit.sheet import COVERED, EXPOSED, Sheet
+from kernel.fit.cell_layout import CellLayout
+from kernel.fit.cell_states import COVERED, EXPOSED, KIND
+from kernel.fit.object_set import ObjectSet
 from kernel.jit import compiled
 
 Evidence = NDArray[np.int8]
@@ -41,9 +42,9 @@ def _evidence(arena: Ints, objects: int, owners: Ints, frames: Ints, target: Row
                 )
                 for ink in range(_INKS):
                     right = target[at] == (main if ink == OWN else rare if ink == OWN_RARE else ink)
-                    if states[at] & 3 == EXPOSED and not right:
+                    if states[at] & KIND == EXPOSED and not right:
                         evidence[place * _INKS + ink] = -1
-                    elif states[at] & 3 == COVERED and right and not evidence[place * _INKS + ink]:
+                    elif states[at] & KIND == COVERED and right and not evidence[place * _INKS + ink]:
                         evidence[place * _INKS + ink] = 1
     return evidence
 
@@ -78,15 +79,15 @@ def _faced(evidence: Evidence, turns: Ints) -> Evidence:
     return evidence
 
 
-def stencils(crowd: Crowd, sheet: Sheet, states: Rows, turning: bool) -> list[Entry]:
+def stencils(objects: ObjectSet, layout: CellLayout, states: Rows, turning: bool) -> list[Entry]:
     """Stencils for all the objects, and for each colour, area and shape; with `turning`, also oriented ones."""
-    objects, owners = crowd.scope.value(IT), crowd.owners[: crowd.trained]
-    flat = _evidence(crowd.problem.words, objects, owners, sheet.frames, sheet.target[0], states)
+    pieces, owners = objects.scope.value(IT), objects.owners[: objects.trained]
+    flat = _evidence(objects.problem.words, pieces, owners, layout.frames, layout.target[0], states)
     evidence = flat.astype(np.int8).reshape(len(owners), _SIDE, _SIDE, _INKS)
-    kinds = crowd.numbers([entry(crowd.scope, kind) for kind in _KINDS])[:, : len(owners)]
+    kinds = objects.numbers([entry(objects.scope, kind) for kind in _KINDS])[:, : len(owners)]
     patterns = _patterns(evidence, _groups(kinds, np.ones(len(owners), bool)))
-    bearings = crowd.bank["BEARING"] if turning else []
-    for bearing, turns in zip(bearings, crowd.numbers(bearings)[:, : len(owners)], strict=True):
+    bearings = objects.bank["BEARING"] if turning else []
+    for bearing, turns in zip(bearings, objects.numbers(bearings)[:, : len(owners)], strict=True):
         faced = _patterns(_faced(evidence, turns), _groups(kinds[:1], turns >= 0))
         patterns += [call("unface", pattern, bearing.term) for pattern in faced]
-    return [entry(crowd.scope, call("stencil", IT, pattern)) for pattern in patterns]
+    return [entry(objects.scope, call("stencil", IT, pattern)) for pattern in patterns]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernel.bank.bank import Entry, entry
+from kernel.bank.entries import Entry, entry
 from kernel.dsl.piece import CLEAR, Ints, zeros
 from kernel.dsl.terms import Term, call
 from kernel.fit.bitsets import Reading, Rows
-from kernel.fit.cells import Painter
+from kernel.fit.cell_rules import CellRules
 from kernel.grid import MAX_SIDE
 from kernel.jit import compiled
 
@@ -59,28 +59,28 @@ def _numbered(rows: Rows) -> Rows:
     return numbered
 
 
-def tables(painter: Painter) -> list[Entry]:
+def tables(rules: CellRules) -> list[Entry]:
     """The shortest lookups that give every training output."""
-    easel, sheet = painter.easel, painter.easel.sheet
+    problem, layout = rules.problem, rules.layout
     shortest = sorted(
-        np.flatnonzero(painter.readings != Reading.MASK).tolist()[1:], key=lambda at: painter.entries[at].bits
+        np.flatnonzero(rules.readings != Reading.MASK).tolist()[1:], key=lambda at: rules.entries[at].bits
     )
     keys = np.array([0, *shortest[:KEYS]])
-    cells = np.flatnonzero(sheet.target[0] < 10)
+    cells = np.flatnonzero(layout.target[0] < 10)
     # In a scattered order, a clash shows within a few cells.
-    wrong = painter.rows[0, cells] != sheet.target[0, cells]
+    wrong = rules.rows[0, cells] != layout.target[0, cells]
     cells = cells[
         np.argsort(np.arange(len(cells)) * 4099 % len(cells) * np.where(wrong, wrong.mean() + 0.01, 1), kind="stable")
     ]
-    rows, target = np.ascontiguousarray(painter.rows[np.ix_(keys, cells)]), sheet.target[0, cells]
+    rows, target = np.ascontiguousarray(rules.rows[np.ix_(keys, cells)]), layout.target[0, cells]
     one, other = np.triu_indices(len(keys))
     combinations = np.concatenate(
         [np.stack([one, other, other], 1), np.stack([0 * one, one, other], 1)[(one > 0) & (one < other)]]
     )
-    sizes = _sizes(_numbered(rows), combinations, target, rows[0], sheet.origins[cells // 64])
-    easel.problem.charge(len(combinations) // 40)
+    sizes = _sizes(_numbered(rows), combinations, target, rows[0], layout.origins[cells // 64])
+    problem.charge(len(combinations) // 40)
     distinct = np.diff(combinations, axis=1, prepend=-1) > 0
-    bits = (np.array([painter.entries[key].bits for key in keys])[combinations] * distinct).sum(axis=1)
+    bits = (np.array([rules.entries[key].bits for key in keys])[combinations] * distinct).sum(axis=1)
     bits += sizes * (2 * distinct.sum(axis=1) + 3)
     found = []
     for index in [
@@ -88,7 +88,7 @@ def tables(painter: Painter) -> list[Entry]:
     ]:
         chosen = combinations[index][distinct[index]]
         listed = np.unique(np.column_stack([*rows[chosen], target])[rows[0] != target], axis=0)[:MAX_SIDE]
-        terms = [painter.entries[key].term for key in keys[chosen]]
+        terms = [rules.entries[key].term for key in keys[chosen]]
         term = call(_LOOKUPS[len(chosen)], *terms, Term("table", (), tuple(map(tuple, listed.tolist()))))
-        found.append(entry(easel.scope, term))
+        found.append(entry(problem.scope, term))
     return found

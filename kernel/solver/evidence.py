@@ -30,6 +30,6 @@ def untaught_share(task: Task, source: Grid, guess: Grid) -> float:
     """The share of cells that `guess` leaves in a colour new to the test, if training changes most of its figure."""
     if source.shape != guess.shape or any(x.shape != y.shape for x, y in task.train):
         return 0.0
-    kept = np.concatenate([(x == y)[(x != _counts(x).argmax()) & (x > 0)] for x, y in task.train])
-    taught = sum(_counts(pair.input) for pair in task.train) > 0
-    return float((~taught[source] & (source == guess)).mean()) if 2 * kept.sum() < len(kept) else 0.0
+    kept = np.concatenate([np.extract((x != _counts(x).argmax()) & (x > 0), x == y) for x, y in task.train])
+    taught = np.sum([_counts(pair.input) for pair in task.train], axis=0) > 0
+    return float(np.mean(~taught[source] & (source == guess))) if 2 * kept.sum() < len(kept) else 0.0

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from kernel.dsl.grammar import Production, derive
 from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
@@ -13,8 +12,9 @@ from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import Term, colour
 from kernel.evolution import loop
 from kernel.evolution.genome import GENES, MAX_GENES, Tables, phenotype, tabulate
+from kernel.evolution.grammar import Production, derive
 from kernel.evolution.operators import Errors
-from kernel.fit.judging import UNDEFINED_LOSS, distances
+from kernel.fit.distances import UNDEFINED_LOSS, distances
 from kernel.solver.budget import Budget
 from kernel.solver.settings import Settings
 from kernel.task import Task

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel.dsl import costs
 from kernel.dsl.printer import program_text
 from kernel.dsl.terms import Term
-from kernel.fit.judging import distances
+from kernel.fit.distances import distances
 from kernel.fit.problem import Problem
 from kernel.grid import Grid
+from kernel.prior import costs
+from kernel.prior.costs import error_bits
 from kernel.solver.evidence import output_bits, untaught_share
 from kernel.solver.invariants import Invariants
 from kernel.solver.solution import Guess
@@ -25,11 +26,6 @@ EVEN_ODDS_BITS, ODDS_BITS = 88, 16
 """A logistic curve from a score to the chance of being right, read from the training tasks."""
 MAX_BITS = 260
 """No longer program is looked for."""
-
-
-def error_bits(errors: int) -> int:
-    """What it costs to correct so many wrong cells."""
-    return 0 if not errors else 40 + round(24 * math.sqrt(errors))
 
 
 def _doubt(score: float, evidence: int) -> float:
@@ -52,7 +48,8 @@ class Answer:
     candidates: list[Candidate] = field(default_factory=list)
 
     def add(self, candidate: Candidate) -> None:
-        self.candidates = sorted([*self.candidates, candidate], key=lambda one: one.score)[:SUPPORTERS]
+        others = [one for one in self.candidates if one.term != candidate.term]
+        self.candidates = sorted([*others, candidate], key=lambda one: one.score)[:SUPPORTERS]
 
     @property
     def best(self) -> Candidate:
@@ -71,28 +68,33 @@ class Ranking:
 
     def __init__(self, task: Task, problem: Problem, by_loss: bool = False) -> None:
         self._task, self._problem, self._by_loss = task, problem, by_loss
-        self.charge = problem.charge
         self._invariants = Invariants(task.train)
-        self._answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
-        self._offered: set[Term] = set()
+        self.answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
+        self.offered: dict[Term, int] = {}
+        """The programs so far, each with its discount."""
         self._cutoff = math.inf
         self._evidence = 3 * sum(int((x != y).sum()) if x.shape == y.shape else y.size for x, y in task.train)
         """About how many bits the training outputs hold. A program nearly as long may fit them by chance."""
         self.shortest_exact = MAX_BITS
         """The score, on its worst test input, of the best program with no loss."""
 
-    def settled(self, enough: int) -> bool:
+    def settled(self, enough: float) -> bool:
         """Whether an exact program is short enough to stop."""
         return self.shortest_exact + _doubt(self.shortest_exact, self._evidence) <= enough
+
+    @property
+    def max_bits(self) -> int:
+        """Beyond this length, a program would not displace what is known."""
+        return int(1.2 * self.shortest_exact) + 12
 
     def worth(self, bits: int, errors: int) -> bool:
         """Whether a program of about this length could change the guesses."""
         return 0.7 * bits + error_bits(errors) < self._cutoff
 
     def offer(self, term: Term, discount: int = 0) -> None:
-        if term in self._offered:
+        if self.offered.get(term, -1) >= discount:
             return
-        self._offered.add(term)
+        self.offered[term] = discount
         problem, scope = self._problem, self._problem.scope
         with scope.arena.temporary():
             image = np.array([scope.value(term)])
@@ -103,7 +105,7 @@ class Ranking:
         score = costs.bits(term) - discount + error_bits(errors) + 10 * max(int((gaps > 0).sum()) - 1, 0)
         score += round(1e4 * gaps.mean()) if self._by_loss else 0
         worst = 0
-        for answers, source, grid in zip(self._answers, self._task.tests, grids, strict=True):
+        for answers, source, grid in zip(self.answers, self._task.tests, grids, strict=True):
             if grid is None:
                 worst = MAX_BITS
                 continue
@@ -115,12 +117,13 @@ class Ranking:
         if not errors:
             self.shortest_exact = min(self.shortest_exact, int(worst))
         thirds = (
-            sorted(answer.best.score for answer in answers.values())[GUESSES - 1 : GUESSES] for answers in self._answers
+            sorted(answer.best.score for answer in answers.values())[GUESSES - 1 : GUESSES] for answers in self.answers
         )
         self._cutoff = max(min(third, default=math.inf) for third in thirds)
+        problem.charge(20)
 
     def guesses(self) -> tuple[tuple[Guess, ...], ...]:
-        tests = zip(self._task.tests, self._answers, strict=True)
+        tests = zip(self._task.tests, self.answers, strict=True)
         return tuple(self._guesses(source, list(answers.values())) for source, answers in tests)
 
     def _trust(self, source: Grid, answer: Answer) -> float:

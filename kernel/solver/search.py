@@ -2,37 +2,42 @@
 
 import gc
 import hashlib
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
+from functools import cache
 
 import numpy as np
 
+from kernel.bank.cookbook import cookbook
+from kernel.bank.enumeration import prepare_grammars
 from kernel.dsl.arena import Arena
 from kernel.dsl.parser import ProgramError
 from kernel.dsl.piece import Ints
 from kernel.dsl.program import parse
 from kernel.dsl.registry import PRIMITIVES
+from kernel.dsl.scope import Scope
 from kernel.dsl.store import ArenaFullError
-from kernel.fit.cell_recipes import CELLS
-from kernel.fit.image_recipes import IMAGES, SIZED
-from kernel.fit.object_recipes import OBJECTS, SEGMENTATIONS
-from kernel.fit.problem import Problem
-from kernel.fit.views import VIEWS
+from kernel.dsl.terms import Term
+from kernel.fit.problem import Definitions, Examples, Problem, backgrounds
+from kernel.goals.goal import Goal, Search
+from kernel.goals.methods import methods
 from kernel.jit import KERNELS
 from kernel.solver import paper
+from kernel.solver.agenda import Agenda, Done
 from kernel.solver.budget import Budget, OutOfBudgetError
-from kernel.solver.full import FullSearch
-from kernel.solver.islands import Islands
 from kernel.solver.ranking import Ranking
 from kernel.solver.sample import sample
 from kernel.solver.settings import Settings
 from kernel.solver.solution import Solution
 from kernel.task import Task
 
+FIRST_EVALUATIONS, BITS_PER_DOUBLING, LONGEST_SUFFICIENT = 700, 6.0, 80
+"""The score that is good enough to stop rises as work is done. One that is worse than the last never is."""
+
 
 @contextmanager
-def _collector_off() -> Iterator[None]:
+def collector_off() -> Iterator[None]:
     """Compiling and searching make millions of small objects that stay alive, so collecting only costs time."""
     collecting = gc.isenabled()
     gc.disable()
@@ -45,15 +50,17 @@ def _collector_off() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_off()
+@cache
+@collector_off()
 def compile_all() -> None:
     """Compile every kernel, or load it from the cache."""
+    methods()
     for primitive in PRIMITIVES.values():
         _ = primitive.kernel
     for kernel in KERNELS:
         kernel.load()
-    for cookbook in (CELLS, IMAGES, OBJECTS, SEGMENTATIONS, SIZED, VIEWS):
-        _ = cookbook.pools
+    cookbook()
+    prepare_grammars()
     gc.freeze()
 
 
@@ -62,34 +69,63 @@ def generator(task: Task, seed: int) -> Ints:
     return np.frombuffer(hashlib.sha256(f"{seed} {task.fingerprint}".encode()).digest(), np.int64, 1).copy()
 
 
-def _is_sure(ranking: Ranking, confidence: float) -> bool:
-    return not confidence or all(guesses[0].confidence >= confidence for guesses in ranking.guesses())
+def _parsed(texts: Sequence[str]) -> Iterator[Term]:
+    for text in texts:
+        with suppress(ProgramError):
+            yield parse(text).term
 
 
-@_collector_off()
+class TaskSearch:
+    """One search, whose parts can be looked at afterwards."""
+
+    def __init__(self, task: Task, settings: Settings, known: Sequence[str] = (), arena: Arena | None = None) -> None:
+        self.task, self.settings, self.budget = sample(task), settings, Budget(settings)
+        arena, self._examples = arena or Arena(), Examples.of(self.task)
+        self._definitions = Definitions(backgrounds(self._examples.inputs)[0])
+        # The paper's budget is a count of individuals alone.
+        charge = self.budget.charge if settings.method == "full" else lambda _: None
+        whole = Problem.of(arena, Examples.of(task), self._definitions, charge)
+        self.ranking = Ranking(task, whole, by_loss=settings.method != "full")
+        random = generator(task, settings.seed)
+        self.search = Search(
+            arena, self.budget.charge, self.ranking, random, settings.without, settings.evolution, tuple(_parsed(known))
+        )
+        self.agenda = Agenda(self.search)
+
+    def run(self, watch: Callable[[Done], object] = lambda _: None) -> Solution:
+        """`watch` is told of each step of the full method."""
+        try:
+            for term in self.search.known:
+                self.ranking.offer(term)
+            stopped = self._full(watch) if self.settings.method == "full" else self._paper()
+        except OutOfBudgetError as error:
+            stopped = str(error)
+        except ArenaFullError:
+            stopped = "memory"
+        return Solution(self.ranking.guesses(), stopped, self.budget.seconds, self.budget.spent)
+
+    def _full(self, watch: Callable[[Done], object]) -> str:
+        for done in self.agenda.steps(lambda: Goal(self.search, self._examples, self._definitions)):
+            watch(done)
+            if self._is_settled():
+                return "solved"
+        return "exhausted"
+
+    def _is_settled(self) -> bool:
+        enough = BITS_PER_DOUBLING * math.log2(1 + self.budget.spent / FIRST_EVALUATIONS)
+        if not self.ranking.settled(min(enough, LONGEST_SUFFICIENT)):
+            return False
+        least = self.settings.confidence
+        return not least or all(guesses[0].confidence >= least for guesses in self.ranking.guesses())
+
+    def _paper(self) -> str:
+        scope = Scope.of(self.search.arena, self._examples.inputs)
+        for term in paper.programs(self.task, scope, self.settings, self.budget, self.search.random):
+            self.ranking.offer(term)
+        return "solved"
+
+
+@collector_off()
 def solve_task(task: Task, settings: Settings, known: Sequence[str] = ()) -> Solution:
-    """`known` holds the texts of programs from earlier searches of the task, which are ranked with the new ones."""
-    budget = Budget(settings)
-    random = generator(task, settings.seed)
-    arena, seen = Arena(), sample(task)
-    problem, whole = (Problem.of(arena, each.train, each.tests, budget.charge) for each in (seen, task))
-    ranking, stopped = Ranking(task, whole, by_loss=settings.method != "full"), "solved"
-    try:
-        for text in known:
-            with suppress(ProgramError):
-                ranking.offer(parse(text).term)
-        if settings.method == "full":
-            search = FullSearch(seen, problem, ranking, settings)
-            for enough in chain(search.shallow(), search.wider(), search.deep(Islands(settings, random))):
-                if ranking.settled(enough) and _is_sure(ranking, settings.confidence):
-                    break
-            else:
-                stopped = "exhausted"
-        else:
-            for term in paper.programs(seen, problem.scope, settings, budget, random):
-                ranking.offer(term)
-    except OutOfBudgetError as error:
-        stopped = str(error)
-    except ArenaFullError:
-        stopped = "memory"
-    return Solution(ranking.guesses(), stopped, budget.seconds, budget.spent)
+    """`known` holds the texts of programs from earlier searches of the task, which the new one starts from."""
+    return TaskSearch(task, settings, known).run()

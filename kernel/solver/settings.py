@@ -1,24 +1,16 @@
 """What a search may do and spend."""
 
+import pkgutil
 from dataclasses import dataclass
 
 from kernel.evolution.settings import EvolutionSettings
+from kernel.goals import reductions
 
 METHODS = ("full", "ge", "random")
-PARTS = (
-    *("enumeration", "canvases", "rounds", "ties", "tables", "selection", "views", "flips", "objects"),
-    *(
-        "coats",
-        "context",
-        "sweeps",
-        "evolution",
-        "breeding",
-        "residual",
-        "cell-island",
-        "object-island",
-        "image-island",
-    ),
-)
+_REDUCTIONS = [module.name for module in pkgutil.iter_modules(reductions.__path__)]
+_FITTERS = ("enumeration", "tables", "selection", "objects", "coats")
+_EVOLUTION = ("evolution", "breeding", "residual", "cell-island", "object-island", "image-island")
+PARTS = (*_REDUCTIONS, *_FITTERS, *_EVOLUTION)
 """The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""
 
 DEFAULT_SECONDS = 2.0

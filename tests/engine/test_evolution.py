@@ -5,10 +5,10 @@ import pytest
 from grids import grid, shown, task
 
 from kernel.dsl.arena import Arena
-from kernel.dsl.grammar import derive
 from kernel.dsl.scope import Scope
 from kernel.evolution import loop
 from kernel.evolution.genome import GENES, MAX_GENES, phenotype, tabulate
+from kernel.evolution.grammar import derive
 from kernel.evolution.settings import EvolutionSettings
 from kernel.loss import distance
 from kernel.solver.search import solve_task

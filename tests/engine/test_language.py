@@ -6,16 +6,16 @@ from grids import grid, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kernel.dsl import costs
 from kernel.dsl.arena import Arena
-from kernel.dsl.grammar import bnf, derive
 from kernel.dsl.parser import ProgramError
 from kernel.dsl.program import Program, UndefinedError, parse
 from kernel.dsl.scope import Scope
 from kernel.dsl.store import ArenaFullError, pack_step
 from kernel.evolution.genome import empty_population, phenotype, tabulate
+from kernel.evolution.grammar import bnf, derive
 from kernel.evolution.operators import breed
 from kernel.files.sources import Selection, load_tasks
+from kernel.prior import costs
 
 PAPER = "strip(black) | split_colors | sort(area, descending) | top | crop"
 

@@ -121,12 +121,15 @@ def position(image: Image) -> Vector:
     return Step(image.y, image.x)
 
 
+@helper
+def margins(image: Image, frame: Mask) -> tuple[int, int, int, int]:
+    """The distances to the top, left, bottom and right of `frame`."""
+    top, left = image.y - frame.y, image.x - frame.x
+    spare = Step(frame.cells.shape[0] - image.cells.shape[0], frame.cells.shape[1] - image.cells.shape[1])
+    return top, left, spare.y - top, spare.x - left
+
+
 @primitive
 def margin(image: Image, frame: Mask) -> Number:
     """The distance to the nearest side of `frame`."""
-    top, left = image.y - frame.y, image.x - frame.x
-    bottom, right = (
-        frame.cells.shape[0] - top - image.cells.shape[0],
-        frame.cells.shape[1] - left - image.cells.shape[1],
-    )
-    return min(top, left, bottom, right)
+    return min(margins(image, frame))

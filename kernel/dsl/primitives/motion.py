@@ -6,6 +6,7 @@ from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Piece, Step, blank, cell, 
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.colours import fill, ranked_colour
 from kernel.dsl.primitives.geometry import crop, doubled_centre
+from kernel.dsl.primitives.measures import margins
 from kernel.dsl.primitives.relations import gaps
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
@@ -56,11 +57,7 @@ def heading(image: Image, cue: Cue) -> Direction:
 @primitive
 def outward(image: Image, frame: Mask) -> Direction:
     """The direction of the nearest side of `frame`, or of the nearest corner if two sides tie."""
-    top, left = image.y - frame.y, image.x - frame.x
-    bottom, right = (
-        frame.cells.shape[0] - top - image.cells.shape[0],
-        frame.cells.shape[1] - left - image.cells.shape[1],
-    )
+    top, left, bottom, right = margins(image, frame)
     least = min(top, left, bottom, right)
     return _compass((bottom == least) - (top == least), (right == least) - (left == least))
 

@@ -140,10 +140,15 @@ def band_starts(numbers: Ints) -> Ints:
     return starts
 
 
+@helper
+def merge_bands(image: Image, model: Image) -> Image:
+    return Piece(resample(image.cells, band_starts(bands(model.cells, 0)), band_starts(bands(model.cells, 1))), 0, 0)
+
+
 @primitive
 def compress(image: Image) -> Image:
     """Merge equal neighbouring rows, and columns."""
-    return Piece(resample(image.cells, band_starts(bands(image.cells, 0)), band_starts(bands(image.cells, 1))), 0, 0)
+    return merge_bands(image, image)
 
 
 @helper
@@ -157,10 +162,15 @@ def other_lines(cells: Grid, axis: int, colour: int) -> Ints:
     return kept[:count]
 
 
+@helper
+def without_lines(image: Image, model: Image, lines: int) -> Image:
+    return Piece(resample(image.cells, other_lines(model.cells, 0, lines), other_lines(model.cells, 1, lines)), 0, 0)
+
+
 @primitive
 def drop_lines(image: Image, colour: Colour) -> Image:
     """Remove the rows and columns that are wholly of `colour`."""
-    return Piece(resample(image.cells, other_lines(image.cells, 0, colour), other_lines(image.cells, 1, colour)), 0, 0)
+    return without_lines(image, image, colour)
 
 
 @primitive

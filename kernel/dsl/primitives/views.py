@@ -7,7 +7,7 @@ from kernel.dsl.primitives.assembly import mosaic, slots
 from kernel.dsl.primitives.colours import by_frequency, recolour, swap
 from kernel.dsl.primitives.geometry import at_origin, inverse, turn, turned
 from kernel.dsl.primitives.overlays import cut, overlay
-from kernel.dsl.primitives.tiling import band_starts, bands, other_lines, resample
+from kernel.dsl.primitives.tiling import bands, merge_bands, other_lines, resample, without_lines
 from kernel.dsl.registry import primitive, undoes
 from kernel.dsl.store import member
 from kernel.dsl.types import Colour, Direction, Image, Layers, Mask, Turn
@@ -122,7 +122,7 @@ def unfocus(result: Image, model: Image, frame: Mask) -> Image:
 @primitive
 def coarse(image: Image, model: Image) -> Image:
     """One row and column for each band of equal ones in `model`."""
-    return Piece(resample(image.cells, band_starts(bands(model.cells, 0)), band_starts(bands(model.cells, 1))), 0, 0)
+    return merge_bands(image, model)
 
 
 @undoes(coarse)
@@ -134,7 +134,7 @@ def uncoarse(result: Image, model: Image) -> Image:
 @primitive
 def unruled(image: Image, model: Image, lines: Colour) -> Image:
     """Without the rows and columns that are lines in `model`."""
-    return Piece(resample(image.cells, other_lines(model.cells, 0, lines), other_lines(model.cells, 1, lines)), 0, 0)
+    return without_lines(image, model, lines)
 
 
 @undoes(unruled)

@@ -1,0 +1,160 @@
+"""Recipes: expressions with holes, which give the search its head start. They stand in `recipes/*.txt`.
+
+A pool is written as `NAME limit:` and then one indented recipe a line; it keeps the `limit` shortest distinct values.
+A name in capitals is a hole that ranges over an earlier pool. One that occurs twice takes the same entry, unless a
+digit tells them apart (`PIECE`, `PIECE2`). `<a b>` ranges over the constants listed. The pools `TURN`, `AXES` and so on
+hold the constants of those types.
+"""
+
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import count, takewhile
+from pathlib import Path
+
+from kernel.dsl.parser import ProgramError, parse_term
+from kernel.dsl.terms import VARIABLES, Term, walk
+from kernel.dsl.types import COLOUR, IMAGE, LITERALS, SIZE, Type, literals
+from kernel.errors import UserError
+from kernel.prior import costs
+
+FOLDER = Path(__file__).parent / "recipes"
+FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt", "reductions.txt")
+GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE}
+"""The pools that a bank's owner supplies."""
+_NAMES = VARIABLES | {"it": IMAGE, "output": IMAGE}
+
+
+class RecipeError(UserError):
+    """A recipe cannot be read."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Recipe:
+    """A term, with what every bank would otherwise work out from it again."""
+
+    term: Term
+    parts: tuple["Recipe", ...]
+    holes: dict[str, str]
+    """The pool of each hole."""
+    shared: dict[str, str]
+    """Those that occur more than once."""
+    bits: int
+
+
+@dataclass
+class Pool:
+    kind: Type
+    limit: int
+    recipes: dict[Recipe, str] = field(default_factory=dict)
+    """Each with where it was written."""
+    free: set[str] = field(default_factory=set)
+    """The names and given pools that its recipes need."""
+
+
+def _pool_name(hole: str) -> str:
+    return hole.rstrip("0123456789")
+
+
+@cache
+def _recipe(term: Term) -> Recipe:
+    """Equal terms give the same object, which a bank can then look up by identity."""
+    counts = Counter(part.data for part in walk(term) if part.op == "name" and part.data[0].isupper())
+    holes = {hole: _pool_name(hole) for hole in counts}
+    shared = {hole: pool for hole, pool in holes.items() if counts[hole] > 1}
+    return Recipe(term, tuple(map(_recipe, term.args)), holes, shared, costs.bits(term))
+
+
+class Cookbook:
+    def __init__(self) -> None:
+        self.pools: dict[str, Pool] = {}
+        """The written ones, in order."""
+        self.homes: set[str] = set()
+        """The modules that have added recipes."""
+        self._constants = {name: Pool(kind, 0, free={name}) for name, kind in GIVEN.items()}
+        self._list("SMALL_NUMBER", ("1", "2", "3", "0", "4"))
+
+    def __getitem__(self, name: str) -> Pool:
+        return self.pools.get(name) or self._constants[name]
+
+    def read(self, file: str, text: str) -> None:
+        name, limit = "", 0
+        for number, line in enumerate(re.sub(r" *#.*", "", text).splitlines(), 1):
+            try:
+                if heading := re.fullmatch(r"([A-Z_]+) (\d+):", line):
+                    name, limit = heading[1], int(heading[2])
+                    if name in self.pools or name in self._constants:
+                        raise RecipeError(f"there is a pool {name} already")
+                elif name and line.startswith(" "):
+                    self.add(name, line.strip(), f"{file}, line {number}", limit)
+                elif line:
+                    raise RecipeError("expected 'NAME limit:', or an indented recipe under it")
+            except RecipeError as error:
+                raise RecipeError(f"{file}, line {number}: {error}") from None
+
+    def add(self, name: str, text: str, where: str, limit: int = 0) -> None:
+        """Add a recipe to a pool. The first one gives the pool its type."""
+        numbers = count()
+        try:
+            text = re.sub(r"<([\w -]+)>", lambda match: f"{self._choice(match[1])}{next(numbers)}", text)
+            holes = {hole: self._earlier(_pool_name(hole), name) for hole in re.findall(r"\b[A-Z]\w*", text)}
+            term, kind = parse_term(text, _NAMES | {hole: pool.kind for hole, pool in holes.items()}, in_loop=True)
+        except ProgramError as error:
+            raise RecipeError(str(error).partition(": ")[2]) from None
+        pool = self.pools.setdefault(name, Pool(kind, limit))
+        if not pool.kind.accepts(kind):
+            raise RecipeError(f"the pool {name} holds {pool.kind}, but this gives {kind}")
+        free = _free(term).union(*(pool.free for pool in holes.values()))
+        if not limit and (unbound := free - pool.free - {*VARIABLES, "COLOUR"}) and pool.limit:
+            raise RecipeError(f"the pool {name} cannot use {', '.join(sorted(unbound))}")
+        pool.recipes[_recipe(term)] = where
+        pool.free |= free
+
+    def _earlier(self, hole: str, name: str) -> Pool:
+        kinds = {kind.name.upper(): kind for kind, _ in LITERALS.values()}
+        if hole in kinds and hole not in self._constants:
+            self._list(hole, literals(kinds[hole]))
+        if hole not in self._constants and hole not in takewhile(name.__ne__, self.pools):
+            raise RecipeError(f"no pool {hole} stands before {name}")
+        return self[hole]
+
+    def _choice(self, listed: str) -> str:
+        name = "ONE_OF_" + listed.upper().replace(" ", "_").replace("-", "M") + "_"
+        if name not in self._constants:
+            self._list(name, listed.split())
+        return name
+
+    def _list(self, name: str, constants: Iterable[str]) -> None:
+        parsed = [parse_term(text, {}) for text in constants]
+        self._constants[name] = Pool(parsed[0][1], len(parsed), {_recipe(term): "" for term, _ in parsed})
+
+
+def _free(term: Term) -> set[str]:
+    """The variables that a term needs. `peers` needs a loop, as `it` does."""
+    if term.op == "name":
+        return {term.data} & _NAMES.keys()
+    inner = [_free(arg) for arg in term.args]
+    if term.op in ("for_each", "let"):
+        inner[1].discard(term.data)
+    return set().union(*inner, {"it"} if term.op == "peers" else ())
+
+
+@cache
+def cookbook() -> Cookbook:
+    """The built-in recipes, and those that plugins have added."""
+    book = Cookbook()
+    for file in FILES:
+        book.read(file, (FOLDER / file).read_text())
+    return book
+
+
+def recipe(pool: str, text: str) -> None:
+    """Add a recipe of your own to one of the search's pools."""
+    book, caller = cookbook(), inspect.stack(0)[1]
+    if pool not in book.pools:
+        raise RecipeError(f"there is no pool {pool!r}; the pools are {', '.join(book.pools)}")
+    book.add(pool, text, f"{caller.filename}, line {caller.lineno}")
+    book.homes.add(caller.frame.f_globals["__name__"])

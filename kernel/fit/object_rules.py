@@ -1,0 +1,94 @@
+"""Object rules: find the actions that explain what changed around each object, then learn which objects take them."""
+
+from bisect import insort
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel.bank.entries import Candidates, Entry, shortest
+from kernel.dsl.piece import Ints
+from kernel.dsl.terms import GRID, IT, Term, call, for_each
+from kernel.dsl.types import IMAGE
+from kernel.fit.action_scorer import ActionScorer, Option
+from kernel.fit.bitsets import Reading, count
+from kernel.fit.covering import Cover, Proposal, covers
+from kernel.fit.features import useful
+from kernel.fit.learner import RULE_BITS, Rule
+from kernel.fit.object_set import ObjectSet
+from kernel.fit.rivals import RIVALS
+
+MAX_RULES = 5
+PROPOSED = 4
+"""How many rules each round hands on, besides the rivals of the best."""
+COATS = 16
+SHORTEST_CONDITION = 5
+
+
+class Painted(NamedTuple):
+    """What object rules paint, for cell rules to stack."""
+
+    images: list[Term]
+    masks: list[Term]
+    """The objects that the rules act on."""
+    first_share: float
+    """Of the wanted cells, that the first rule mends."""
+
+
+def _sides(objects: ObjectSet, option: Option) -> tuple[Ints, Ints]:
+    """The objects on which an option is right, and those on which it is wrong."""
+    right, wrong = objects.bitset(np.array([option.verdict > 0, option.verdict < 0]))
+    return right, wrong
+
+
+def _best_rules(objects: ObjectSet, groups: list[list[Option]]) -> list[tuple[Term, Rule]]:
+    """The actions and conditions that mend most for their length; then the rivals of the first."""
+    ranked: list[tuple[float, int, Rule]] = []
+    for index, (option, *_) in enumerate(groups):
+        least = option.bits + RULE_BITS + SHORTEST_CONDITION * (option.verdict.min() < 0)
+        if len(ranked) < PROPOSED or option.verdict.clip(0).sum() / least > -ranked[PROPOSED - 1][0]:
+            for rule in objects.rules(*_sides(objects, option), option.bits):
+                insort(ranked, (-option.verdict[objects.members(rule)].sum() / rule.bits, index, rule))
+    objects.charge(len(groups))
+    proposals = [(groups[index][0].term, rule) for _, index, rule in ranked[:PROPOSED]]
+    for _, index, rule in ranked[:1]:
+        first, *alike = groups[index]
+        proposals += [(other.term, rule) for other in alike[:RIVALS]]
+        proposals += [(first.term, rival) for rival in objects.rivals(rule, *_sides(objects, first))[:RIVALS]]
+    return proposals
+
+
+def object_rules(scorer: ActionScorer, actions: list[Entry], wanted: Ints, max_bits: int) -> Painted:
+    objects, layout, problem = scorer.objects, scorer.layout, scorer.objects.problem
+    images, masks = list[Term](), list[Term]()
+
+    def propose(state: Cover[Term]) -> Iterator[Proposal[Term]]:
+        nonlocal actions
+        if len(state.rules) == MAX_RULES or not actions:
+            return
+        groups, actions = scorer.options(actions, state.wanted)
+        best = _best_rules(objects, groups)
+        painted = [call("place", GRID, objects.each(action, rule)) for action, rule in best]
+        images.extend(painted)
+        masks.extend(call("place", GRID, objects.each(IT, rule)) for _, rule in best if rule.literals)
+        for image, (_, rule) in zip(painted[:1], best, strict=False):
+            (right,), _ = layout.compare(layout.rows([problem.scope.value(image)], False))
+            yield Proposal(
+                image, rule.bits - objects.layers.bits * bool(state.rules), count(right & state.wanted), 0, right
+            )
+
+    total = count(wanted)
+    found = covers([Cover(0, (), 0, wanted, layout.everything, total)], propose, 1, max_bits)
+    first_share = 1 - found[1].errors / total if len(found) > 1 else 0
+    return Painted(list(dict.fromkeys(images)), list(dict.fromkeys(masks)), first_share)
+
+
+def coats(scorer: ActionScorer, actions: list[Entry], wanted: Ints) -> list[tuple[Term, Reading]]:
+    """What actions paint when every object takes them. Cell rules can trim one that paints too much."""
+    objects, problem, painted = scorer.objects, scorer.objects.problem, list[Entry]()
+    for value, bits, term in actions:
+        layers, _ = objects.scope.collect((value, IMAGE))
+        painted.append(Entry(problem.scope.apply("place", problem.canvas, layers), bits, term))
+        objects.charge(1)
+    best = useful(scorer.layout, Candidates.of(shortest(painted)), wanted, COATS).features
+    return [(call("place", GRID, for_each(IT.data, objects.layers.term, one.term)), reading) for one, reading in best]

@@ -1,0 +1,1 @@
+"""Methods that look for a goal's programs, or for parts of them."""

@@ -1,0 +1,69 @@
+"""Expressions that no recipe holds, cheapest first: as whole outputs, as canvases and as features of cell rules."""
+
+import math
+from itertools import count
+
+from kernel.bank.enumeration import Enumeration
+from kernel.dsl.piece import Ints
+from kernel.dsl.registry import PRIMITIVES
+from kernel.fit.features import useful
+from kernel.goals.fitters.cells import learn_and_paint, level_features, progress
+from kernel.goals.fitters.images import sized_bank, try_images
+from kernel.goals.goal import Goal, Learned
+from kernel.goals.methods import Step, Work, method
+from kernel.prior.parts import Role
+
+FIRST_PORTION, LARGEST_PORTION = 3000, 16_000
+KEPT_FEATURES = 16
+PROMOTED = 6
+"""So many of each portion's best are built on sooner."""
+
+
+def portion(turn: int) -> int:
+    """How many expressions a step lists."""
+    return min(FIRST_PORTION * (turn + 1), LARGEST_PORTION)
+
+
+def aims(goal: Goal) -> list[Ints]:
+    """The cells to explain: all that the canvas has wrong, lest a bad start mislead, and what is left of them."""
+    whole = goal.left is None or "residual" in goal.search.without or (goal.left == goal.layout.wrong).all()
+    return [goal.layout.wrong] if whole or goal.left is None else [goal.layout.wrong, goal.left]
+
+
+@method()
+def enumerated_outputs(goal: Goal) -> Work:
+    return _enumerated(goal, Role.OUTPUT)
+
+
+@method()
+def enumerated_features(goal: Goal) -> Work:
+    return _enumerated(goal, Role.FEATURE) if goal.aligned else iter(())
+
+
+def _head_start(goal: Goal, role: Role) -> Enumeration:
+    if role is Role.FEATURE:
+        level_features(goal, 1)
+    else:
+        _ = goal.bank["WHOLE_IMAGE"], goal.aligned or sized_bank(goal)
+    return Enumeration(role, goal.bank, goal.search.allowance)
+
+
+def _enumerated(goal: Goal, role: Role) -> Work:
+    enumeration = None
+    for turn in count():
+        plugins = turn < 3 and any(primitive.custom for primitive in PRIMITIVES.values())
+        yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal)})
+        enumeration, scope, features = enumeration or _head_start(goal, role), goal.problem.scope, list[Learned]()
+        with scope.arena.temporary():
+            found, nodes = enumeration.advance(scope, portion(turn), goal.search.charge)
+            promising = try_images(goal, found)
+            if role is Role.OUTPUT:
+                enumeration.promote(nodes[promising[:PROMOTED]])
+            for wanted in aims(goal) if goal.aligned else ():
+                best = useful(goal.layout, found, wanted, KEPT_FEATURES)
+                goal.search.charge(len(nodes) // 4)
+                enumeration.promote(nodes[best.indexes[:PROMOTED]])
+                features += [Learned(one.term, one.bits, reading, 1) for one, reading in best.features]
+        learn_and_paint(goal, features, effort=1)
+        if enumeration.ended:
+            return

@@ -1,0 +1,1 @@
+"""Fitting the files in `prior/` on tasks with known answers."""

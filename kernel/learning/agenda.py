@@ -1,0 +1,54 @@
+"""The agenda's weights: a Poisson regression of the answers that steps found on the time that they took."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import PoissonRegressor
+
+from kernel.dsl.terms import walk
+from kernel.learning.records import Record, StepRecord
+
+NEAR_BEST, LONGEST = 8, 130
+"""A step counts as finding an answer if its program comes within so many bits of the best for it, and is no longer."""
+POSING_SECONDS = 0.02
+"""A step that only poses goals is charged this much of the work that they bring."""
+PENALTY = 3.0
+"""Of the squares of the weights, against the log likelihood of all the steps."""
+
+
+def _finders(record: Record) -> tuple[dict[int, float], int]:
+    """The steps that had a share in an answer, with their credit; and the last step at which one was still open."""
+    step_of, credit = {offer.term: offer.step for offer in record.offers}, dict[int, float]()
+    last = -1
+    for programs in record.right:
+        good = [one for one in programs if one.score <= min(programs[0].score + NEAR_BEST, LONGEST)]
+        if not good:
+            last = len(record.steps) - 1
+            continue
+        first = min(good, key=lambda one: step_of[one.term]).term
+        steps = {step_of[first], *(record.learned[part] for part in walk(first) if part in record.learned)}
+        for step in steps:
+            while 0 <= step < len(record.steps):
+                credit[step], step = 1.0, record.steps[step].cause
+        last = max(last, *steps)
+    return credit, last
+
+
+def _observations(records: Iterable[Record]) -> Iterator[tuple[StepRecord, float, float]]:
+    for record in records:
+        credit, last = _finders(record)
+        causes = {step.cause for step in record.steps}
+        for at, step in enumerate(record.steps[: last + 1]):
+            yield step, credit.get(at, 0.0), step.seconds + POSING_SECONDS * (at in causes) + 1e-3
+
+
+def fit_agenda(records: Iterable[Record]) -> dict[str, float]:
+    steps, gains, seconds = zip(*_observations(records), strict=True)
+    names, exposure = DictVectorizer(), np.array(seconds)
+    matrix = names.fit_transform(dict(zip(step.features, step.values.tolist(), strict=True)) for step in steps)
+    model = PoissonRegressor(alpha=PENALTY / exposure.sum(), max_iter=500)
+    model.fit(matrix, np.array(gains) / exposure, sample_weight=exposure)
+    weights = dict(zip(names.feature_names_, model.coef_.round(2).tolist(), strict=True))
+    weights["any"] = round(weights["any"] + model.intercept_, 2)
+    return {name: weight for name, weight in weights.items() if abs(weight) >= 0.03}

@@ -1,0 +1,101 @@
+"""Searches of study tasks, with all that fitting needs to know of them."""
+
+import sys
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernel.dsl.terms import Term, walk
+from kernel.grid import Grid
+from kernel.solver.agenda import Done
+from kernel.solver.ranking import Answer
+from kernel.solver.search import TaskSearch, collector_off, compile_all
+from kernel.solver.settings import Settings
+from kernel.task import Task
+
+
+class Lesson(NamedTuple):
+    task: Task
+    answers: Sequence[Grid]
+
+
+class StepRecord(NamedTuple):
+    name: str
+    route: tuple[str, ...]
+    features: tuple[str, ...]
+    values: NDArray[np.float32]
+    seconds: float
+    cause: int
+
+
+class Offer(NamedTuple):
+    term: Term
+    discount: int
+    step: int
+
+
+class Right(NamedTuple):
+    """A program that is right on a test input."""
+
+    term: Term
+    score: int
+    loss: float
+
+
+class Record(NamedTuple):
+    lesson: Lesson
+    steps: list[StepRecord]
+    offers: list[Offer]
+    learned: dict[Term, int]
+    """The features that the right programs use, each with the step that found it."""
+    right: list[list[Right]]
+    """For each test input, best first."""
+    places: list[int | None]
+    """For each test input, the place of the right guess, from 0."""
+    seconds: float
+
+
+def record(lesson: Lesson, settings: Settings) -> Record:
+    """The answers are only looked at when the search has ended."""
+    compile_all()
+    with collector_off():
+        return _Recorder(lesson, settings).run()
+
+
+class _Recorder:
+    def __init__(self, lesson: Lesson, settings: Settings) -> None:
+        self._lesson, self._search = lesson, TaskSearch(lesson.task, settings)
+        self._steps, self._offers, self._learned = list[StepRecord](), list[Offer](), dict[Term, int]()
+        self._seconds, self._news = 0.0, dict[int, int]()
+
+    def _note_offers(self) -> None:
+        new = islice(self._search.ranking.offered.items(), len(self._offers), None)
+        self._offers += [Offer(term, discount, len(self._steps)) for term, discount in new]
+
+    def _watch(self, done: Done) -> None:
+        self._note_offers()
+        goal, before = done.job.goal, self._seconds
+        if news := goal.news - self._news.get(id(goal), len(goal.lent)):
+            self._learned |= {one.term: len(self._steps) for one in goal.learned[-news:]}
+        self._news[id(goal)], self._seconds = goal.news, self._search.budget.seconds
+        names, values = tuple(map(sys.intern, done.features)), np.array([*done.features.values()], np.float32)
+        self._steps.append(
+            StepRecord(done.step.name, goal.route, names, values, self._seconds - before, done.job.cause)
+        )
+
+    def run(self) -> Record:
+        solution = self._search.run(self._watch)
+        self._note_offers()
+        right, places = [], []
+        for answers, guesses, truth in zip(
+            self._search.ranking.answers, solution.guesses, self._lesson.answers, strict=True
+        ):
+            found: Answer | None = answers.get((len(truth), truth.tobytes()))
+            right.append([Right(one.term, one.score, one.loss) for one in found.candidates] if found else [])
+            places.append(next((at for at, guess in enumerate(guesses) if np.array_equal(guess.grid, truth)), None))
+        used = {part for programs in right for one in programs for part in walk(one.term)}
+        learned = {term: step for term, step in self._learned.items() if term in used}
+        return Record(self._lesson, self._steps, self._offers, learned, right, places, solution.seconds)

@@ -1,0 +1,113 @@
+"""The agenda: one queue of steps over all goals, ordered by the answers that each is expected to gain a second."""
+
+import gc
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from kernel.dsl.store import ArenaFullError
+from kernel.dsl.terms import GRID
+from kernel.fit.problem import Fit
+from kernel.goals.goal import Facts, Goal, Search
+from kernel.goals.methods import Step, Work, methods
+from kernel.solver.priority import goal_facts, priority, step_features
+
+MAX_DEPTH, MAX_GOALS = 4, 1500
+MAX_FILLED = 0.55
+"""When this share of the arena is in use, it is emptied; goals make their values again as they need them."""
+LEAST_PROGRAM = 8
+"""A goal is passed over if it leaves fewer bits than this for its program."""
+
+
+class Job(NamedTuple):
+    goal: Goal
+    method: str
+    work: Work
+    cause: int
+    """The number of the step that posed the goal or started the work, or -1."""
+
+
+class Done(NamedTuple):
+    """A step that has run."""
+
+    job: Job
+    step: Step
+    features: Facts
+    """From which its priority came."""
+
+
+class Agenda:
+    def __init__(self, search: Search) -> None:
+        self._search, self._order = search, count()
+        self._methods = [each for each in methods() if each.parts.isdisjoint(search.without)]
+        self._queue: list[tuple[float, int, Done]] = []
+        self._asleep: dict[Goal, list[Job]] = defaultdict(list)
+        self._bits: dict[tuple[int, ...], int] = {}
+        """By a goal's key, the least bits with which it has been posed."""
+        self.goals: dict[Goal, Facts] = {}
+        self.count = 0
+        """Of the steps that have run."""
+
+    @property
+    def waiting(self) -> list[Done]:
+        """The steps that have not run, the next one first."""
+        return [each for *_, each in sorted(self._queue)]
+
+    def steps(self, task: Callable[[], Goal]) -> Iterator[Done]:
+        """Pose the `task`, and run step after step until none is left."""
+        arena = self._search.arena
+        while self._queue or not self.goals:
+            with arena.temporary():
+                if not self.goals:
+                    self._pose(task(), -1)
+                while self._queue and arena.filled < MAX_FILLED:
+                    *_, due = heapq.heappop(self._queue)
+                    if due.job.goal.max_bits >= LEAST_PROGRAM:
+                        self._run(due.job)
+                        yield due
+            for goal in self.goals:
+                goal.unload()
+            gc.collect(0)  # The collector is off during a search, which may have no end.
+
+    def _run(self, job: Job) -> None:
+        try:
+            self._resume(job, self.count)
+            for sleeper in self._asleep.pop(job.goal, ()):
+                self._resume(sleeper, sleeper.cause)
+        except ArenaFullError:  # Many large objects can fill the arena, and other steps may still succeed.
+            pass
+        self.count += 1
+        self._search.charge(10)
+
+    def _resume(self, job: Job, cause: int) -> None:
+        """Run `job` up to its next step or sleep."""
+        for message in job.work:
+            if message is None:
+                return self._asleep[job.goal].append(job)
+            if isinstance(message, Step):
+                features = step_features(job.goal, self.goals[job.goal], job.method, message)
+                return heapq.heappush(
+                    self._queue, (-priority(features), next(self._order), Done(job, message, features))
+                )
+            if isinstance(message, Goal):
+                self._pose(message, cause)
+            else:
+                self._resume(Job(job.goal, job.method, message, cause), cause)
+
+    def _pose(self, goal: Goal, cause: int) -> None:
+        if len(goal.route) > MAX_DEPTH or len(self.goals) >= MAX_GOALS or goal.max_bits < LEAST_PROGRAM:
+            return
+        key = goal.key
+        self._search.charge(40)
+        if self._bits.get(key, goal.bits + LEAST_PROGRAM) < goal.bits + LEAST_PROGRAM or not goal.is_defined:
+            return
+        self._bits[key] = goal.bits
+        if goal.aligned and not goal.layout.wrong.any():
+            goal.offer(Fit(GRID, 0, 0))
+            if goal.route:
+                return
+        self.goals[goal] = goal_facts(goal)
+        for each in self._methods:
+            self._resume(Job(goal, each.name, each.start(goal), cause), cause)
