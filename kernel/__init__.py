@@ -8,8 +8,11 @@ from typing import Any
 
 from kernel.errors import needing_posix
 
+__version__ = "0.1.0"
+
 _HOMES = {
-    "kernel.api": "explain load load_plugin merge solve solve_set",
+    "kernel.api": "explain load load_plugin merge solve solve_many solve_set",
+    "kernel.report.results": "TaskSolution",
     "kernel.dsl.program": "parse UndefinedError",
     "kernel.dsl.parser": "ProgramError",
     "kernel.dsl.custom": "primitive Image Mask Field Layers Colour Number Truth Direction Vector Size",

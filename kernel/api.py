@@ -5,8 +5,7 @@ import math
 import operator
 import signal
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -19,52 +18,19 @@ from kernel.commands.common import warn_of
 from kernel.errors import UserError, warn
 from kernel.files.plugins import installed_plugins, load_plugins
 from kernel.files.sources import load_tasks
-from kernel.files.tasks import parse_answers, parse_task
-from kernel.grid import Grid, as_grid
+from kernel.grid import as_grid
+from kernel.pipeline.attempt import Outcome
 from kernel.pipeline.digest import build_digest
 from kernel.pipeline.merge import merge_files
 from kernel.pipeline.run import Run, RunOptions, local_searchers
-from kernel.report.markup import guess_rows, notebook_html, rows_html, svg, tag
-from kernel.report.pictures import Row, examples, picture
+from kernel.pipeline.stream import outcomes
+from kernel.report.pictures import Picture, Row, picture
+from kernel.report.results import Explanation, LoadedTask, TaskSolution
 from kernel.solver.settings import METHODS, PARTS, Settings
-from kernel.solver.solution import Solution
 from kernel.task import Task
 
-
-@dataclass(frozen=True, eq=False)
-class LoadedTask(Task):
-    answers: tuple[Grid, ...] = ()
-    """The test outputs, if they are known. They are for drawing: the search gets the task without them."""
-
-    def __repr__(self) -> str:
-        return f"<task {self.id!r}: {len(self.train)} training pairs, {len(self.tests)} tests>"
-
-    def _repr_html_(self) -> str:
-        return notebook_html(tag("b", self.id), rows_html((each.row() for each in examples(self, self.answers)), svg))
-
-
-@dataclass(frozen=True, eq=False)
-class TaskSolution(Solution):
-    task: LoadedTask = field(repr=False)
-
-    def _repr_html_(self) -> str:
-        parts = [tag("b", f"{self.task.id}: {self.seconds:.2f} s, stopped: {self.stopped}")]
-        tests = list(examples(self.task, self.task.answers))[len(self.task.train) :]
-        for test, guesses in zip(tests, self.guesses, strict=True):
-            parts.append(rows_html([test.row(), *guess_rows(guesses, test.output)], svg))
-            parts.append(tag("ol", *(tag("li", tag("code", guess.program)) for guess in guesses)))
-        return notebook_html(*parts)
-
-
-@dataclass(frozen=True)
-class Explanation:
-    steps: Sequence[Row]
-
-    def __repr__(self) -> str:
-        return "\n".join(step.title for step in self.steps)
-
-    def _repr_html_(self) -> str:
-        return notebook_html(rows_html(self.steps, svg))
+AnyTask = Task | dict[str, Any]
+"""A loaded task, or one in its JSON form."""
 
 
 def load(source: str | Path) -> dict[str, LoadedTask]:
@@ -82,7 +48,7 @@ def load_plugin(path: str | Path) -> None:
 
 
 def solve(
-    task: Task | dict[str, Any],
+    task: AnyTask,
     seconds: float | None = None,
     *,
     evaluations: int | None = None,
@@ -94,13 +60,50 @@ def solve(
     from kernel.solver.search import solve_task
 
     settings = _settings(seconds, evaluations, method, seed, without)
-    if not isinstance(task, Task):
-        parsed = parse_task(task)
-        task = LoadedTask(parsed.id, parsed.train, parsed.tests, parse_answers(task, None, len(parsed.tests)))
+    loaded = LoadedTask.of(task)
     _compile()
-    found = solve_task(Task(task.id, task.train, task.tests), settings)
-    loaded = task if isinstance(task, LoadedTask) else LoadedTask(task.id, task.train, task.tests)
-    return TaskSolution(**vars(found), task=loaded)
+    return TaskSolution(**vars(solve_task(loaded.without_answers(), settings)), task=loaded)
+
+
+def solve_many(
+    tasks: Mapping[str, AnyTask] | Iterable[AnyTask],
+    seconds: float | None = None,
+    *,
+    evaluations: int | None = None,
+    method: str = Settings.method,
+    seed: int = Settings.seed,
+    without: Iterable[str] = (),
+    jobs: int | None = None,
+) -> Iterator[TaskSolution]:
+    """As `solve` for each task, on worker processes. Solutions come as they finish; `task.id` tells them apart.
+
+    A task's id is its key in a mapping, or else its own, or else its position. Closing the iterator ends the workers.
+    """
+    _check_positive(Integral, jobs=jobs)
+    settings, loaded = _settings(seconds, evaluations, method, seed, without), _loaded(tasks)
+    searchers = local_searchers(jobs, installed_plugins())
+    found = outcomes([task.without_answers() for task in loaded], settings, searchers)
+    return (_solution(loaded[index], outcome) for index, outcome in found)
+
+
+def _loaded(tasks: Mapping[str, AnyTask] | Iterable[AnyTask]) -> list[LoadedTask]:
+    if isinstance(tasks, str | Path | Task) or (isinstance(tasks, Mapping) and isinstance(tasks.get("train"), list)):
+        raise ValueError("tasks must be a list of tasks, or a dict of them by id, such as load(source) gives")
+    loaded = []
+    for key, task in tasks.items() if isinstance(tasks, Mapping) else enumerate(tasks):
+        try:
+            keeps_id = isinstance(task, Task) and not isinstance(tasks, Mapping)
+            loaded.append(LoadedTask.of(task, None if keeps_id else str(key)))
+        except ValueError as error:
+            raise ValueError(f"task {key}: {error}") from None
+    return loaded
+
+
+def _solution(task: LoadedTask, outcome: Outcome) -> TaskSolution:
+    if outcome.error is not None:
+        warn_of([f"task {task.id} failed: {outcome.error}"])
+    guesses = tuple(tuple(guess for guess in each if not guess.fallback) for each in outcome.guesses)
+    return TaskSolution(guesses, outcome.stopped, outcome.seconds, outcome.evaluations, task, outcome.error)
 
 
 @functools.cache
@@ -156,7 +159,9 @@ def explain(program: object, grid: ArrayLike) -> Explanation:
     from kernel.report.steps import trace
 
     cells = as_grid(grid)
-    return Explanation([Row("input", [picture("", cells)]), *trace(parse(str(program)), cells, Arena()).steps])
+    steps, result, fault = trace(parse(str(program)), cells, Arena())
+    undefined = [Row("result", [Picture("undefined")], f"Undefined: {fault}.")] * (result is None)
+    return Explanation([Row("input", [picture("", cells)]), *steps, *undefined])
 
 
 def _settings(

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from kernel import __version__
 from kernel.errors import UserError, needing_posix, warn
 from kernel.files.builtin import BUILT_IN
 from kernel.files.competitions import LAYOUTS, LOCAL_INPUT
@@ -110,6 +111,7 @@ def _add_experiment_options(parser: ArgumentParser) -> None:
 
 def build_parser() -> Parser:
     parser = Parser(prog="arc-evolve", description="A CPU solver for the Abstraction and Reasoning Corpus.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, reads_tasks: bool = True) -> ArgumentParser:

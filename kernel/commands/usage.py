@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _words(program: str) -> set[str]:
-    """`within` calls the inverse of its view without naming it."""
+    """`within` calls the inverse of its view without naming it; a simplified program names both instead."""
     terms = list(walk(parse(program).term))
     words = {"map" if term.op == "for_each" and term.data == IT.data else term.op for term in terms}
-    return words | {UNDO[term.args[0].op].name for term in terms if term.op == "within"}
+    words |= {UNDO[term.args[0].op].name for term in terms if term.op == "within"}
+    return words | {"within" for view, inverse in UNDO.items() if {view, inverse.name} <= words}

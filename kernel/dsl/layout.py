@@ -43,8 +43,8 @@ def _lines(text: str, margin: str, before: str = "", after: str = "") -> list[st
     head, items, tail = before + text[: opening.end()], _split(text[opening.end() : -1], ", "), text[-1] + after
     *firsts, last = items
     start = head + "".join(f"{item}, " for item in firsts)
-    is_plain = all(len(_split(last, separator)) == 1 for separator in (": ", " | ")) and not last.startswith("[")
-    if is_plain and last.endswith(_CLOSING) and len(margin + start) < WIDTH // 2:
+    is_one_call = last.endswith(")") and all(len(_split(last, separator)) == 1 for separator in (": ", " | "))
+    if (last.startswith("{") or (is_one_call and ")" not in start)) and len(margin + start) < WIDTH // 2:
         return _lines(last, margin, start, tail)  # Only the last argument is opened, as the rules of a paint are.
     lines = [line for item in firsts for line in _lines(item, inner, "", ",")]
     return [margin + head, *lines, *_lines(last, inner), margin + tail]

@@ -77,11 +77,11 @@ def _encode(attempt: Attempt) -> dict[str, Any]:
         "inputs": attempt.inputs,
         "settings": json.loads(attempt.key[1]),
         "solver": attempt.solver,
-        "guesses": [[_encode_guess(guess) for guess in guesses] for guesses in outcome.guesses],
+        "guesses": [[encode_guess(guess) for guess in guesses] for guesses in outcome.guesses],
     }
 
 
-def _encode_guess(guess: Guess) -> dict[str, Any]:
+def encode_guess(guess: Guess) -> dict[str, Any]:
     return {
         "program": guess.program,
         "loss": float(guess.loss) if math.isfinite(guess.loss) else None,
@@ -95,7 +95,7 @@ def _encode_guess(guess: Guess) -> dict[str, Any]:
 def _decode(line: Any) -> Attempt:
     if line["format"] != FORMAT or any(len(guesses) != GUESSES for guesses in line["guesses"]):
         raise ValueError("not a line of this format")
-    guesses = tuple(tuple(map(_decode_guess, guesses)) for guesses in line["guesses"])
+    guesses = tuple(tuple(map(decode_guess, guesses)) for guesses in line["guesses"])
     spent = float(line["seconds"]), int(line["evaluations"])
     outcome = Outcome(guesses, line["stopped"], *spent, line["error"], int(line.get("known", 0)))
     return Attempt(
@@ -110,7 +110,7 @@ def _decode(line: Any) -> Attempt:
     )
 
 
-def _decode_guess(guess: Any) -> Guess:
+def decode_guess(guess: Any) -> Guess:
     loss = math.nan if guess["loss"] is None else float(guess["loss"])
-    grid = as_grid(guess["grid"])
-    return Guess(grid, guess["program"], loss, int(guess["bits"]), float(guess["confidence"]), bool(guess["fallback"]))
+    grid, program = as_grid(guess["grid"]), str(guess["program"])
+    return Guess(grid, program, loss, int(guess["bits"]), float(guess["confidence"]), bool(guess["fallback"]))

@@ -1,13 +1,28 @@
 """A progress bar on a terminal, and plain lines in a log."""
 
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tqdm import tqdm
 
 from kernel.errors import warn
 
 LINE_SECONDS = 30.0
+NOTICE_SECONDS = 8.0
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """Say why starting the workers takes long, if it does."""
+    notice = threading.Timer(NOTICE_SECONDS, warn, ["Compiling the solver. Later runs load it in seconds."])
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
 
 
 class Progress:

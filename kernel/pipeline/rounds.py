@@ -4,24 +4,21 @@ joblib hands out the searches from a background thread. The calling thread only 
 the clock, so nothing that a search or a compile does can delay the end of the run.
 """
 
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from kernel.errors import warn
 from kernel.pipeline.attempt import Attempt
 from kernel.pipeline.dispatch import Result, dispatched
 from kernel.pipeline.limits import Limits
 from kernel.pipeline.plan import Plan
-from kernel.pipeline.progress import Progress
+from kernel.pipeline.progress import Progress, compile_notice
 from kernel.pipeline.searchers import Searchers
 from kernel.pipeline.state import RunState, UnitState
 
 TICK_SECONDS = 0.1
-NOTICE_SECONDS = 8.0
 
 
 class Recorder(Protocol):
@@ -57,18 +54,11 @@ class _Rounds:
             [slots] = self._call(self._searchers.slots, 1)
             slots = min(slots, len(waiting))
             if number == 0:
-                self._warm_up(slots)
+                with compile_notice():
+                    self._call(self._searchers.warm_up, slots)
             number += 1
             if not self._run_round(number, waiting, slots):
                 raise _Stop
-
-    def _warm_up(self, slots: int) -> None:
-        notice = threading.Timer(NOTICE_SECONDS, warn, ["Compiling the solver. Later runs load it in seconds."])
-        notice.start()
-        try:
-            self._call(self._searchers.warm_up, slots)
-        finally:
-            notice.cancel()
 
     def _run_round(self, number: int, waiting: list[UnitState], slots: int) -> bool:
         """Whether the time that was left allowed any search."""

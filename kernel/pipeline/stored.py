@@ -22,6 +22,8 @@ class Result(NamedTuple):
     """The task's CPU time up to the end of that search."""
     inputs: tuple[str, ...] = ()
     """The digests of its test inputs, if the journal has them."""
+    spent: float = 0.0
+    """The CPU time of all of the task's searches."""
 
 
 def journal_of(run: Path) -> Path:
@@ -49,8 +51,9 @@ def read_run(run: Path) -> dict[str, Result]:
 
 
 def _result(attempts: list[Attempt]) -> Result:
-    times = accumulate(attempt.outcome.seconds for attempt in attempts)
-    results = [Result(each.key[0], each.outcome, time, each.inputs) for each, time in zip(attempts, times, strict=True)]
+    times = list(accumulate(attempt.outcome.seconds for attempt in attempts))
+    timed = zip(attempts, times, strict=True)
+    results = [Result(each.key[0], each.outcome, time, each.inputs, times[-1]) for each, time in timed]
     return reduce(lambda kept, later: later if later.outcome.replaces(kept.outcome) else kept, results)
 
 

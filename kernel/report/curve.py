@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kernel.report.markup import Html, tag
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 460, 130, 44, 440, 10, 92
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 400, 96, 36, 380, 8, 60
 LEAST_SECONDS = 0.001
 
 
@@ -29,4 +29,4 @@ def curve(seconds: Sequence[float], longest: float, title: str) -> Html:
     for power in range(low, high + 1):
         parts.append(tag("path", d=f"M{across(power)} {BOTTOM}v4", class_="axis"))
         parts.append(tag("text", f"{10.0**power:g} s", x=across(power), y=BOTTOM + 16, text_anchor="middle"))
-    return tag("svg", *parts, id="curve", width=WIDTH, height=HEIGHT, role="img", aria_label=title)
+    return tag("svg", *parts, id="curve", viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=title)

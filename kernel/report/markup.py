@@ -5,12 +5,13 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 
 from kernel.errors import printable
-from kernel.grid import Grid
-from kernel.report.pictures import INKS, PAINTS, Picture, Row, judged
+from kernel.report.pictures import INKS, PAINTS, Example, Picture, Row, judged, paint_of
 from kernel.solver.solution import Guess
 
 CELL = 14
 """Pixels a side."""
+DIGIT = 5
+"""What each further digit of a picture's longest number adds to that."""
 
 STYLE = """
 .arc .shelf { display: flex; flex-wrap: wrap; gap: 6px 14px; align-items: flex-start; }
@@ -18,6 +19,8 @@ STYLE = """
 .arc .row { max-width: 100%; overflow-x: auto; }
 .arc .row > code { display: block; max-width: 60ch; margin-bottom: 2px; background: none; }
 .arc code { font: 12px/1.4 ui-monospace, monospace; overflow-wrap: anywhere; white-space: pre-wrap; }
+.arc .row > p { max-width: 44ch; margin: 0 0 2px; font-size: 12px; font-style: italic; }
+.arc .inner { padding-left: 8px; border-left: 3px solid #0b5cad; }
 .arc figure { margin: 0; }
 .arc figcaption { font-size: 12px; text-align: left; }
 .arc figure svg, .arc canvas { display: block; max-width: none; }
@@ -38,46 +41,57 @@ def tag(name: str, *content: str, **attributes: object) -> Html:
     return Html(f"<{name}{''.join(pairs)}>{''.join(inner)}</{name}>")
 
 
+def code(program: str, **attributes: object) -> Html:
+    """A program's text, which keeps its lines."""
+    lines = (html.escape(printable(line)) for line in program.split("\n"))
+    return tag("code", Html("\n".join(lines)), **attributes)
+
+
 def svg(picture: Picture) -> Html:
     """A picture that needs no script, for notebooks."""
     height, width = len(picture.rows), len(picture.rows[0])
     parts = []
     for y, row in enumerate(picture.rows):
         for symbol, run in itertools.groupby(range(width), row.__getitem__):
-            xs = list(run)
-            parts.append(tag("rect", x=xs[0], y=y, width=len(xs), height=1, fill=PAINTS[symbol]))
-            places = " ".join(f"{x}.5" for x in xs)
-            parts.append(tag("text", symbol * len(xs), x=places, y=f"{y}.76", fill=INKS[symbol]))
+            xs, paint = list(run), paint_of(symbol)
+            parts.append(tag("rect", x=xs[0], y=y, width=len(xs), height=1, fill=PAINTS[paint]))
+            for group in [xs] if len(symbol) == 1 else [[x] for x in xs]:  # Each place is that of one character.
+                places = " ".join(f"{x}.5" for x in group)
+                parts.append(tag("text", symbol * len(group), x=places, y=f"{y}.76", fill=INKS[paint]))
     frames = "".join(f"M{at % width}.1 {at // width}.1h.8v.8h-.8z" for at in picture.wrong)
     parts += [
         tag("path", d=frames, fill="none", stroke=ink, stroke_width=pen) for ink, pen in (("#000", 0.24), ("#fff", 0.1))
     ]
+    side = CELL + DIGIT * (picture.digits - 1)
     looks = {
         "viewBox": f"0 0 {width} {height}",
-        "font_size": 0.7,
+        "font_size": round(0.7 * CELL / side, 2),
         "text_anchor": "middle",
         "shape_rendering": "crispEdges",
     }
-    return tag("svg", *parts, width=CELL * width, height=CELL * height, **looks)
+    return tag("svg", *parts, width=side * width, height=side * height, **looks)
+
+
+def figure(picture: Picture, paint: Painter) -> Html:
+    return tag("figure", tag("figcaption", picture.caption), paint(picture) if picture.rows else "")
 
 
 def rows_html(rows: Iterable[Row], paint: Painter) -> Html:
-    def figure(picture: Picture) -> Html:
-        return tag("figure", tag("figcaption", picture.caption), paint(picture) if picture.rows else "")
+    def row_html(row: Row) -> Html:
+        shelf = tag("div", *(figure(picture, paint) for picture in row.pictures), class_="shelf")
+        about = tag("p", row.about) if row.about else ""
+        return tag("div", tag("code", row.title), about, shelf, class_="row inner" if row.depth else "row")
 
-    parts = (
-        tag("div", tag("code", row.title), tag("div", *map(figure, row.pictures), class_="shelf"), class_="row")
-        for row in rows
-    )
-    return tag("div", *parts, class_="rows")
+    return tag("div", *map(row_html, rows), class_="rows")
 
 
-def guess_rows(guesses: Sequence[Guess], answer: Grid | None) -> list[Row]:
-    rows = []
-    for rank, guess in enumerate(guesses, 1):
-        about = "a fallback" if guess.fallback else f"confidence {guess.confidence:.2f}"
-        rows.append(Row(f"Guess {rank}, {about}", [judged("", guess.grid, answer)]))
-    return rows
+def guessed_row(test: Example, guesses: Sequence[Guess]) -> Row:
+    """A test input, the expected output if it is known, and the guesses."""
+    drawn = [
+        judged("fallback" if guess.fallback else f"guess {rank},", guess.grid, test.output)
+        for rank, guess in enumerate(guesses, 1)
+    ]
+    return Row(test.title, [*test.row().pictures, *drawn])
 
 
 def notebook_html(*parts: Html) -> str:

@@ -11,7 +11,8 @@ import numpy as np
 
 from kernel.dsl.arena import Arena
 from kernel.dsl.parser import ProgramError
-from kernel.dsl.program import parse
+from kernel.dsl.program import Program, parse
+from kernel.dsl.simplify import simplify
 from kernel.errors import UserError
 from kernel.files.scoring import right_outputs, score_rows
 from kernel.files.submission import GUESSES, Submission
@@ -19,13 +20,26 @@ from kernel.files.tasks import TaskSet
 from kernel.grid import Grid
 from kernel.pipeline.stored import Result
 from kernel.report.curve import curve
-from kernel.report.markup import CELL, STYLE, Html, guess_rows, rows_html, tag
-from kernel.report.pictures import INKS, PAINTS, Picture, examples
+from kernel.report.markup import CELL, DIGIT, STYLE, Html, code, figure, guessed_row, rows_html, tag
+from kernel.report.pictures import INKS, PAINTS, Example, Picture, examples
 from kernel.report.steps import trace
+from kernel.report.wording import duration, ending
 from kernel.solver.solution import Guess
 
 VERDICTS = {"right": "✓ right", "wrong": "✗ wrong", "fitted": "≈ fitted but wrong", "unknown": "? no answer known"}
 FILTERS = {"all": tuple(VERDICTS), "right": ("right",), "wrong": ("wrong", "fitted"), "fitted": ("fitted",)}
+LEGEND = {
+    "0 to 9": "A cell's colour. In a step, a cell may also hold a count or a distance.",
+    "a dot": "A transparent cell, which becomes black in the result.",
+    "a white frame": "A wrong cell: it differs from the expected grid.",
+    "3x4 at 2,5": "Height and width, then the row and column of the top left corner, from 0.",
+    "confidence": "The solver's own estimate of the chance that the guess is right.",
+    "bits": "The program's length, plus what it costs to correct its errors. Fewer is better.",
+    "loss": "The share of cells that the program gets wrong on the training pairs; above 1 for a wrong size.",
+    "fitted but wrong": "A program reproduces every training pair, and yet misses a test.",
+    "fallback": "A grid that fills a place for which the search found no guess.",
+    "#1, #2": "Steps that the program does not name. Those with a blue bar are inside a loop.",
+}
 
 
 class Page:
@@ -63,17 +77,22 @@ class Page:
             tag("title", self._title),
             tag("style", Html(STYLE + style)),
         )
+        help = tag("button", "How to read this page", id="help")
         body = tag(
             "body",
-            tag("header", tag("div", tag("h1", self._title), self._scores()), self._curve()),
-            tag("nav", self._filters(), tag("select", id="tasks", size=2, aria_label="Tasks")),
-            tag("main", tag("noscript", "The tasks are drawn with JavaScript.")),
+            tag("header", tag("div", tag("h1", self._title), self._time()), self._scores(), self._curve()),
+            tag("nav", self._filters(), tag("select", id="tasks", size=2, aria_label="Tasks"), help),
+            tag("div", tag("main", tag("noscript", "The tasks are drawn with JavaScript.")), _legend(), id="pane"),
             *map(self._task, self._results),
             tag("script", Html(script)),
             class_="arc",
-            data_looks=json.dumps({"cell": CELL, "paints": PAINTS, "inks": INKS}),
+            data_looks=json.dumps({"cell": CELL, "digit": DIGIT, "paints": PAINTS, "inks": INKS}),
         )
         return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+
+    def _time(self) -> Html:
+        total = sum(result.spent for result in self._results.values())
+        return tag("p", f"CPU time: {duration(total)} in all, {duration(total / len(self._results))} a task")
 
     def _scores(self) -> Html:
         if not self._tasks.answers:
@@ -101,48 +120,68 @@ class Page:
             )
             for name, verdicts in FILTERS.items()
         ]
-        search = Html('<input id="search" type="search" placeholder="id or program text" aria-label="Search">')
+        search = Html(
+            '<input id="search" type="search" autocomplete="off" placeholder="id or program text" aria-label="Search">'
+        )
         return tag("div", *buttons, search, id="filters")
 
     def _task(self, id: str) -> Html:
-        task, (_, outcome, seconds, _) = self._tasks.tasks[id], self._results[id]
+        """The tests come first, so that a guess and the expected grid show without scrolling."""
+        task, result = self._tasks.tasks[id], self._results[id]
         every = list(examples(task, self._tasks.answers.get(id, ())))
-        verdict = VERDICTS[self._verdicts[id]]
+        tests = list(zip(every[len(task.train) :], result.outcome.guesses, strict=True))
+        verdict, ended = VERDICTS[self._verdicts[id]], ending(result.outcome.stopped, result.outcome.error)
         parts = [
-            tag("h2", id, tag("small", f"{verdict} · {seconds:.2f} s · stopped: {outcome.error or outcome.stopped}")),
+            tag("h2", id, " ", tag("small", f"{verdict} · {duration(result.spent)} · {ended}")),
+            *(_comparison(*each) for each in tests),
             rows_html((example.row() for example in every[: len(task.train)]), _placeholder),
+            *(section for each in tests for section in self._programs(*each)),
         ]
-        for test, guesses in zip(every[len(task.train) :], outcome.guesses, strict=True):
-            parts.append(rows_html([test.row(), *guess_rows(guesses, test.output)], _placeholder))
-            parts += self._programs(guesses, test.input, test.output)
-        words = " ".join([id, *(guess.program for each in outcome.guesses for guess in each if not guess.fallback)])
-        label = f"{verdict[0]} {id}"
-        return tag("template", *parts, data_label=label, data_verdict=self._verdicts[id], data_words=words)
+        return tag("template", *parts, data_id=id, data_label=f"{verdict[0]} {id}", data_verdict=self._verdicts[id])
 
-    def _programs(self, guesses: Sequence[Guess], grid: Grid, answer: Grid | None) -> list[Html]:
-        """The steps of the guess that is `answer` are open, or else those of the first."""
-        chosen = next(
-            (each for each in guesses if answer is not None and np.array_equal(each.grid, answer)), guesses[0]
-        )
-        return [
-            tag(
-                "details",
-                tag("summary", f"Guess {rank}, {guess.bits} bits, loss {guess.loss:.3g}: ", tag("code", guess.program)),
-                self._steps(guess.program, grid),
-                **({"open": ""} if guess is chosen else {}),
-            )
-            for rank, guess in enumerate(guesses, 1)
-            if not guess.fallback
-        ]
+    def _programs(self, test: Example, guesses: Sequence[Guess]) -> list[Html]:
+        """The steps of the right guess are open, or else those of the first."""
+        right = (each for each in guesses if test.output is not None and np.array_equal(each.grid, test.output))
+        chosen, sections = next(right, guesses[0]), []
+        for rank, guess in enumerate(guesses, 1):
+            if not guess.fallback:
+                text, steps = self._steps(guess.program, test.input)
+                title = tag("h3", f"{test.title}, guess {rank} ", _figures(guess))
+                folded = tag("details", tag("summary", "Steps"), steps, **({"open": ""} if guess is chosen else {}))
+                copy = tag("button", "Copy", class_="copy")
+                sections.append(tag("section", copy, title, code(text, class_="program"), folded))
+        return sections
 
-    def _steps(self, program: str, grid: Grid) -> Html:
+    def _steps(self, text: str, grid: Grid) -> tuple[str, Html]:
+        """The program simplified, as an older run's is not yet, and its steps."""
         try:
-            return rows_html(trace(parse(program), grid, self._arena).steps, _placeholder)
+            program = Program(simplify(parse(text).term))
+            text = str(program)
+            return text, rows_html(trace(program, grid, self._arena).steps, _placeholder)
         except (ProgramError, UserError) as error:
             self.untraced += 1
-            return tag("p", f"No steps: {error}")
+            return text, tag("p", f"No steps: {error}")
+
+
+def _comparison(test: Example, guesses: Sequence[Guess]) -> Html:
+    """One row, which shrinks to fit: a wrapped guess could not be compared with the expected grid."""
+    figures = (figure(picture, _placeholder) for picture in guessed_row(test, guesses).pictures)
+    return tag("div", tag("code", test.title), tag("div", *figures, class_="comparison"), class_="test")
+
+
+def _figures(guess: Guess) -> Html:
+    texts = {"confidence": f"confidence {guess.confidence:.2f}, ", "bits": f"{guess.bits} bits, "}
+    texts["loss"] = f"loss {guess.loss:.3g}"
+    return tag("small", *(tag("span", text, title=LEGEND[word]) for word, text in texts.items()))
+
+
+def _legend() -> Html:
+    entries = (part for word, meaning in LEGEND.items() for part in (tag("dt", word), tag("dd", meaning)))
+    return tag("footer", tag("h3", "How to read this page"), tag("dl", *entries), id="legend")
 
 
 def _placeholder(picture: Picture) -> Html:
+    """Rows are apart by spaces; their cells by commas, if a number has several digits."""
     wrong = {"data_wrong": " ".join(map(str, picture.wrong))} if picture.wrong else {}
-    return tag("canvas", data_rows=" ".join(picture.rows), **wrong)
+    rows = (row if isinstance(row, str) else ",".join(row) + "," for row in picture.rows)
+    return tag("canvas", data_rows=" ".join(rows), **wrong)

@@ -14,28 +14,45 @@ PAINTS = {
     "+": "#555555",
     ".": "#f4f4f4",
 }
-"""The colour behind each symbol: a digit, + for a larger number, and a dot for a transparent cell."""
+"""The colour behind each symbol: a digit, or a dot for a transparent cell. Larger numbers share that of +."""
 INKS = {symbol: "#ffffff" if symbol in "019+" else "#000000" for symbol in PAINTS}
 
 _SYMBOLS = b"0123456789".ljust(255, b"+") + b"."
+_WORDS = [*map(str, range(255)), "."]
 
 
 class Picture(NamedTuple):
     caption: str
-    rows: Sequence[str] = ()
-    """A symbol for each cell. Without rows, the caption says it all."""
+    rows: Sequence[Sequence[str]] = ()
+    """A symbol for each cell: a row is a string unless a number has several digits. No rows: only a caption."""
     wrong: Sequence[int] = ()
     """The cells to mark, counted in reading order."""
+
+    @property
+    def digits(self) -> int:
+        """The length of its longest symbol."""
+        return max((max(map(len, row)) for row in self.rows if not isinstance(row, str)), default=1)
+
+
+def paint_of(symbol: str) -> str:
+    """The key of a symbol's paint and ink."""
+    return symbol if symbol in PAINTS else "+"
 
 
 class Row(NamedTuple):
     title: str
     pictures: Sequence[Picture]
+    about: str = ""
+    """For a step, a sentence on what it does."""
+    depth: int = 0
+    """For a step, how many loops are around it."""
 
 
 def picture(name: str, cells: Grid) -> Picture:
     height, width = cells.shape
-    text = cells.tobytes().translate(_SYMBOLS).decode()
+    text: Sequence[str] = cells.tobytes().translate(_SYMBOLS).decode()
+    if "+" in text:
+        text = [_WORDS[cell] for cell in cells.tobytes()]
     return Picture(f"{name} {height}x{width}".strip(), [text[at : at + width] for at in range(0, len(text), width)])
 
 
@@ -54,9 +71,10 @@ class Example(NamedTuple):
     title: str
     input: Grid
     output: Grid | None
+    output_name: str = "output"
 
     def row(self) -> Row:
-        outputs = [] if self.output is None else [picture("output", self.output)]
+        outputs = [] if self.output is None else [picture(self.output_name, self.output)]
         return Row(self.title, [picture("input", self.input), *outputs])
 
 
@@ -65,4 +83,4 @@ def examples(task: Task, answers: Sequence[Grid] = ()) -> Iterator[Example]:
     for number, pair in enumerate(task.train, 1):
         yield Example(f"Training pair {number}", *pair)
     for number, test in enumerate(task.tests, 1):
-        yield Example(f"Test {number}", test, answers[number - 1] if answers else None)
+        yield Example(f"Test {number}", test, answers[number - 1] if answers else None, "expected")

@@ -8,9 +8,10 @@ from rich.style import Style
 from rich.text import Text
 
 from kernel.errors import printable
-from kernel.report.pictures import INKS, PAINTS, Picture, Row
+from kernel.report.pictures import INKS, PAINTS, Picture, Row, paint_of
 
 GAP = 3
+LOOP_MARGIN = "| "
 _STYLES = {symbol: Style(color=INKS[symbol], bgcolor=paint) for symbol, paint in PAINTS.items()}
 
 
@@ -18,15 +19,18 @@ def draw(heading: str, rows: Iterable[Row]) -> None:
     console = Console(soft_wrap=True)
     console.print(Text(printable(heading), "bold underline"))
     for row in rows:
-        console.print(Text(printable(row.title), "bold"))
-        for blocks in _shelves(row.pictures, console.width):
+        margin = LOOP_MARGIN * row.depth
+        console.print(Text.assemble(margin, (printable(row.title), "bold")))
+        if row.about:
+            console.print(Text.assemble(margin, (printable(row.about), "italic")))
+        for blocks in _shelves(row.pictures, console.width - len(margin)):
             for parts in itertools.zip_longest(*blocks, fillvalue=Text()):
-                line = Text()
+                line = Text(margin)
                 for part, block in zip(parts, blocks, strict=True):
                     line.append_text(part).append(" " * (_width(block) + GAP - len(part)))
                 line.rstrip()
                 console.print(line)
-        console.print()
+        console.print(margin.rstrip())
 
 
 def _shelves(pictures: Sequence[Picture], width: int) -> Iterator[list[list[Text]]]:
@@ -45,10 +49,13 @@ def _width(block: list[Text]) -> int:
 
 
 def _lines(picture: Picture) -> list[Text]:
-    """Two characters a cell, which is about square. The first is a star if the cell is wrong."""
+    """Two characters a cell, which is about square, or more for long numbers. The first is a star if it is wrong."""
     lines, wrong, places = [Text(picture.caption)], set(picture.wrong), itertools.count()
+    digits = picture.digits
     for row in picture.rows:
         lines.append(Text())
         for symbol, run in itertools.groupby(row):
-            lines[-1].append("".join(" *"[next(places) in wrong] + each for each in run), _STYLES[symbol])
+            lines[-1].append(
+                "".join(" *"[next(places) in wrong] + each.rjust(digits) for each in run), _STYLES[paint_of(symbol)]
+            )
     return lines
