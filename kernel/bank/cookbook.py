@@ -22,7 +22,8 @@ from kernel.errors import UserError
 from kernel.prior import costs
 
 FOLDER = Path(__file__).parent / "recipes"
-FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt", "reductions.txt")
+FIRST_FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt")
+"""The others follow in the order of their names."""
 GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE}
 """The pools that a bank's owner supplies."""
 _NAMES = VARIABLES | {"it": IMAGE, "output": IMAGE}
@@ -146,7 +147,7 @@ def _free(term: Term) -> set[str]:
 def cookbook() -> Cookbook:
     """The built-in recipes, and those that plugins have added."""
     book = Cookbook()
-    for file in FILES:
+    for file in dict.fromkeys((*FIRST_FILES, *sorted(path.name for path in FOLDER.glob("[!.]*.txt")))):
         book.read(file, (FOLDER / file).read_text())
     return book
 
