@@ -56,7 +56,7 @@ class Pool:
     """The names and given pools that its recipes need."""
 
 
-def _pool_name(hole: str) -> str:
+def pool_name(hole: str) -> str:
     return hole.rstrip("0123456789")
 
 
@@ -64,7 +64,7 @@ def _pool_name(hole: str) -> str:
 def _recipe(term: Term) -> Recipe:
     """Equal terms give the same object, which a bank can then look up by identity."""
     counts = Counter(part.data for part in walk(term) if part.op == "name" and part.data[0].isupper())
-    holes = {hole: _pool_name(hole) for hole in counts}
+    holes = {hole: pool_name(hole) for hole in counts}
     shared = {hole: pool for hole, pool in holes.items() if counts[hole] > 1}
     return Recipe(term, tuple(map(_recipe, term.args)), holes, shared, costs.bits(term))
 
@@ -101,7 +101,7 @@ class Cookbook:
         numbers = count()
         try:
             text = re.sub(r"<([\w -]+)>", lambda match: f"{self._choice(match[1])}{next(numbers)}", text)
-            holes = {hole: self._earlier(_pool_name(hole), name) for hole in re.findall(r"\b[A-Z]\w*", text)}
+            holes = {hole: self._earlier(pool_name(hole), name) for hole in re.findall(r"\b[A-Z]\w*", text)}
             term, kind = parse_term(text, _NAMES | {hole: pool.kind for hole, pool in holes.items()}, in_loop=True)
         except ProgramError as error:
             raise RecipeError(str(error).partition(": ")[2]) from None

@@ -33,7 +33,7 @@ class Part(NamedTuple):
 
 
 _TESTS = ("keep", "exactly", "above", "equals", "exceeds")
-_USUAL_BACKGROUNDS = (BACKGROUND, literal("black"), call("colour_of", GRID, literal("main")))
+USUAL_BACKGROUNDS = (BACKGROUND, literal("black"), call("colour_of", GRID, literal("main")))
 
 
 def parts(program: Term) -> Iterator[Part]:
@@ -56,7 +56,7 @@ def _inlined(term: Term, names: Mapping[str, Term]) -> Term:
         bound = {data: IT} if op == "for_each" else {INPUT.data: GRID}
         return Term(op, (_inlined(args[0], names), _inlined(args[1], {**names, **bound})), data and IT.data)
     term = Term(op, tuple(_inlined(arg, names) for arg in args), data)
-    return FIGURE if op == "strip" and term.args[0] == GRID and term.args[1] in _USUAL_BACKGROUNDS else term
+    return FIGURE if op == "strip" and term.args[0] == GRID and term.args[1] in USUAL_BACKGROUNDS else term
 
 
 _STANDARD = {term.data: term for term in (BACKGROUND, FIGURE)}
