@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -28,6 +28,9 @@ from kernel.report.pictures import Picture, Row, picture
 from kernel.report.results import Explanation, LoadedTask, TaskSolution
 from kernel.solver.settings import METHODS, PARTS, Settings
 from kernel.task import Task
+
+if TYPE_CHECKING:
+    from kernel.report.judgement import Judgement
 
 AnyTask = Task | dict[str, Any]
 """A loaded task, or one in its JSON form."""
@@ -162,6 +165,14 @@ def explain(program: object, grid: ArrayLike) -> Explanation:
     steps, result, fault = trace(parse(str(program)), cells, Arena())
     undefined = [Row("result", [Picture("undefined")], f"Undefined: {fault}.")] * (result is None)
     return Explanation([Row("input", [picture("", cells)]), *steps, *undefined])
+
+
+def judge(program: object, task: AnyTask) -> "Judgement":
+    """How a program, or its text, does on a task's training pairs. The test outputs play no part."""
+    from kernel.dsl.program import parse
+    from kernel.report.judgement import judgement
+
+    return judgement(parse(str(program)), LoadedTask.of(task).without_answers())
 
 
 def _settings(

@@ -1,4 +1,4 @@
-"""Many tasks from memory, solutions as JSON, and the version."""
+"""Many tasks from memory, solutions as JSON, judging a program, and the version."""
 
 import json
 import sys
@@ -75,6 +75,33 @@ def test_a_solution_turns_into_json_and_back():
 def test_other_json_is_refused(change):
     with pytest.raises(ValueError, match="not a solution"):
         kernel.TaskSolution.from_json(json.dumps(json.loads(SOLUTION.to_json()) | change))
+
+
+TASK = {
+    "train": [{"input": [[1, 2, 1]], "output": [[1, 2, 1]]}, {"input": [[1, 2], [3, 3]], "output": [[2, 1], [3, 3]]}],
+    "test": [{"input": [[4, 0, 3]]}],
+}
+
+
+def test_judge_gives_the_wrong_cells_and_prefers_the_program_that_fits():
+    right, near = kernel.judge(kernel.parse("turn(flip_x)"), TASK), kernel.judge("input", TASK)
+    assert (right.loss, right.wrong, right.results[2].tolist()) == (0, ([], []), [[3, 0, 4]])
+    assert (near.loss, near.wrong) == (0.25, ([], [(0, 0), (0, 1)]))
+    assert right.bits < near.bits and right.confidence > near.confidence
+    assert "Training pair 2: 2x2: 2 wrong" in repr(near) and "2x2: 2 wrong" in near._repr_html_()
+    assert repr(kernel.judge("x = input; x | turn(flip_x) | at_origin", TASK)) == repr(right)
+
+
+def test_judge_says_where_a_program_is_undefined_or_of_the_wrong_size():
+    found = kernel.judge("keep(red) | crop", TASK)
+    assert found.loss > 1 and found.confidence == 0 and found.results[2] is None and len(found.wrong[1]) == 4
+    assert "wrong size; the output is 2x2" in found.notes[1] and "crop(keep(input, red))" in found.notes[2]
+    assert "undefined" in found._repr_html_()
+
+
+def test_judge_never_reads_a_test_output():
+    answered = TASK | {"test": [TASK["test"][0] | {"output": [[9]]}]}
+    assert kernel.judge("turn(flip_x)", answered)._repr_html_() == kernel.judge("turn(flip_x)", TASK)._repr_html_()
 
 
 def test_the_command_the_package_and_the_citation_have_one_version(space):

@@ -24,13 +24,19 @@ class UndefinedError(ValueError):
 
 
 @contextmanager
-def limited_scope(arena: Arena, grid: Grid) -> Iterator[Scope]:
-    """Where a user's program runs on `grid`. Too much work or memory is a UserError."""
+def bounded_memory() -> Iterator[None]:
+    """A user's program that fills the arena is a UserError."""
     try:
-        with arena.temporary():
-            yield Scope.of(arena, [grid], WorkLimit())
+        yield
     except ArenaFullError:
         raise UserError("the program's values do not fit in memory") from None
+
+
+@contextmanager
+def limited_scope(arena: Arena, grid: Grid) -> Iterator[Scope]:
+    """Where a user's program runs on `grid`. Too much work or memory is a UserError."""
+    with bounded_memory(), arena.temporary():
+        yield Scope.of(arena, [grid], WorkLimit())
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,8 @@ def _described(call: Term) -> str:
     given = dict(zip(inspect.signature(function).parameters, map(_mention, call.args), strict=True))
     short = {parameter: argument for parameter, argument in given.items() if len(argument) <= MAX_ARGUMENT}
     first = re.split(r"(?<=\.) (?=[A-Z`])", " ".join((function.__doc__ or f"Apply {call.op}.").split()))[0]
-    return re.sub(r"`(\w+)`", lambda word: short.get(word[1], word[1]), first)
+    first = re.sub(r"; `(\w+)`.*", lambda aside: aside[0] if aside[1] in given else ".", first)  # On one constant.
+    return re.sub(r"^the ", "The ", re.sub(r"`(\w+)`", lambda word: short.get(word[1], word[1]), first))
 
 
 def _rule(rule: Term, is_first: bool) -> str:
