@@ -16,7 +16,7 @@ from kernel.cache import first_compile
 from kernel.cli import MERGE_CONFIDENCE
 from kernel.commands.common import warn_of
 from kernel.errors import UserError, warn
-from kernel.files.plugins import installed_plugins, load_plugins
+from kernel.files.plugins import installed_plugins, load_plugins, warn_of_uncalled
 from kernel.files.sources import load_tasks
 from kernel.grid import as_grid
 from kernel.pipeline.attempt import Outcome
@@ -46,7 +46,7 @@ def load(source: str | Path) -> dict[str, LoadedTask]:
 
 
 def load_plugin(path: str | Path) -> None:
-    """Add the primitives in a file to the language, for every later call."""
+    """Add the primitives and recipes in a file to the search, for every later call."""
     load_plugins([path])
 
 
@@ -65,7 +65,9 @@ def solve(
     settings = _settings(seconds, evaluations, method, seed, without)
     loaded = LoadedTask.of(task)
     _compile()
-    return TaskSolution(**vars(solve_task(loaded.without_answers(), settings)), task=loaded)
+    solution = solve_task(loaded.without_answers(), settings)
+    warn_of_uncalled(solution.uncalled)
+    return TaskSolution(**vars(solution), task=loaded)
 
 
 def solve_many(
@@ -106,7 +108,8 @@ def _solution(task: LoadedTask, outcome: Outcome) -> TaskSolution:
     if outcome.error is not None:
         warn_of([f"task {task.id} failed: {outcome.error}"])
     guesses = tuple(tuple(guess for guess in each if not guess.fallback) for each in outcome.guesses)
-    return TaskSolution(guesses, outcome.stopped, outcome.seconds, outcome.evaluations, task, outcome.error)
+    spent = outcome.seconds, outcome.evaluations
+    return TaskSolution(guesses, outcome.stopped, *spent, task, outcome.error, uncalled=outcome.uncalled)
 
 
 @functools.cache
@@ -142,6 +145,7 @@ def solve_set(
     run = Run(tasks, settings, RunOptions(Path(out), deadline, plugins=plugins))
     run.search(local_searchers(jobs, plugins))
     warn_of(f"task {id} failed: {error}" for id, error in run.failures().items())
+    warn_of_uncalled(run.run_state.uncalled())
     if run.ending.startswith("SIG"):
         signal.raise_signal(signal.Signals[run.ending])  # The files are saved; now it reaches the caller.
     return Path(out)

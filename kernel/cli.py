@@ -61,7 +61,7 @@ def share(text: str) -> float:
 
 
 def add_plugin_option(parser: ArgumentParser) -> None:
-    about = "a Python file of your own primitives; may be repeated"
+    about = "a Python file of your own primitives and recipes; may be repeated"
     parser.add_argument("--plugin", type=Path, action="append", default=[], metavar="FILE", help=about)
 
 

@@ -27,6 +27,7 @@ def space(tmp_path):
 @pytest.fixture
 def here(tmp_path, monkeypatch, capsys):
     """An empty folder whose `run` calls a command in this process, and forgets its plugins afterwards."""
+    from kernel.bank.cookbook import cookbook
     from kernel.dsl.registry import PRIMITIVES
     from kernel.dsl.types import LITERALS
 
@@ -40,6 +41,8 @@ def here(tmp_path, monkeypatch, capsys):
     with Workspace(tmp_path, {}) as workspace, patch.dict(PRIMITIVES), patch.dict(LITERALS):
         workspace.run = run
         yield workspace
+    for home in cookbook().homes:
+        cookbook().forget(home)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The pools of the cookbook in one scope: distinct values, each with the shortest expression found for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product, starmap
 
 from kernel.bank.cookbook import Recipe, cookbook
@@ -37,8 +37,12 @@ class Bank:
         if name not in self.pools:
             assert self.scope.arena.depth == self._depth, "a pool must live as long as its bank"
             pool = self._cookbook[name]
-            self.pools[name] = shortest(one for recipe in pool.recipes for one in self.expand(recipe))[: pool.limit]
+            written = self._shortest(pool.recipes, pool.limit)
+            self.pools[name] = shortest(written + self._shortest(pool.added, pool.limit)) if pool.added else written
         return self.pools[name]
+
+    def _shortest(self, recipes: Iterable[Recipe], limit: int) -> list[Entry]:
+        return shortest(one for recipe in recipes for one in self.expand(recipe))[:limit]
 
     def expand(self, recipe: Recipe) -> list[Entry]:
         """The defined values of a recipe."""

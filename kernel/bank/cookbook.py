@@ -9,14 +9,16 @@ hold the constants of those types.
 import inspect
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from kernel.dsl.parser import ProgramError, parse_term
-from kernel.dsl.terms import VARIABLES, Term, walk
+from kernel.dsl.registry import UNDO
+from kernel.dsl.terms import GRID, VARIABLES, Term, uses, walk
 from kernel.dsl.types import COLOUR, IMAGE, LITERALS, SIZE, Type, literals
 from kernel.errors import UserError
 from kernel.prior import costs
@@ -27,6 +29,13 @@ FIRST_FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt")
 GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE}
 """The pools that a bank's owner supplies."""
 _NAMES = VARIABLES | {"it": IMAGE, "output": IMAGE}
+_SHAPES: dict[str, Callable[[Term], bool]] = {
+    "be a view of grid": lambda term: term.op in UNDO and term.args[0] == GRID,
+    "have a part of output inside at_origin": lambda term: any(
+        part.op == "at_origin" and uses(part, "output") for part in walk(term)
+    ),
+}
+"""If all the written recipes of a pool have one of these shapes, the reduction that reads it relies on that."""
 
 
 class RecipeError(UserError):
@@ -54,6 +63,11 @@ class Pool:
     """Each with where it was written."""
     free: set[str] = field(default_factory=set)
     """The names and given pools that its recipes need."""
+    added: dict[Recipe, str] = field(default_factory=dict)
+    """A user's own, each with its module. They have a limit of their own, or long ones would never be tried."""
+
+    def __iter__(self) -> Iterator[Recipe]:
+        return chain(self.recipes, self.added)
 
 
 def pool_name(hole: str) -> str:
@@ -73,8 +87,6 @@ class Cookbook:
     def __init__(self) -> None:
         self.pools: dict[str, Pool] = {}
         """The written ones, in order."""
-        self.homes: set[str] = set()
-        """The modules that have added recipes."""
         self._constants = {name: Pool(kind, 0, free={name}) for name, kind in GIVEN.items()}
         self._list("SMALL_NUMBER", ("1", "2", "3", "0", "4"))
 
@@ -90,14 +102,43 @@ class Cookbook:
                     if name in self.pools or name in self._constants:
                         raise RecipeError(f"there is a pool {name} already")
                 elif name and line.startswith(" "):
-                    self.add(name, line.strip(), f"{file}, line {number}", limit)
+                    self._write(name, line.strip(), f"{file}, line {number}", limit)
                 elif line:
                     raise RecipeError("expected 'NAME limit:', or an indented recipe under it")
             except RecipeError as error:
                 raise RecipeError(f"{file}, line {number}: {error}") from None
 
-    def add(self, name: str, text: str, where: str, limit: int = 0) -> None:
-        """Add a recipe to a pool. The first one gives the pool its type."""
+    def _write(self, name: str, text: str, where: str, limit: int) -> None:
+        """The first recipe gives a pool its type."""
+        recipe, kind, free = self._parsed(name, text)
+        pool = self.pools.setdefault(name, Pool(kind, limit))
+        pool.recipes[recipe] = where
+        pool.free |= free
+
+    def add(self, name: str, text: str, home: str) -> None:
+        """Add a recipe from the module `home`. It must do with what the pool's readers supply."""
+        if name not in self.pools:
+            near = get_close_matches(name.upper(), self.pools, 3, 0)
+            raise RecipeError(f"there is no pool {name!r}; the nearest are {', '.join(near)}")
+        (recipe, _, free), pool = self._parsed(name, text), self.pools[name]
+        if unbound := free - pool.free - {*VARIABLES, "COLOUR"}:
+            raise RecipeError(f"the pool {name} cannot use {', '.join(sorted(unbound))}")
+        for shape, has_shape in _SHAPES.items():
+            if all(has_shape(each.term) for each in pool.recipes) and not has_shape(recipe.term):
+                raise RecipeError(f"a recipe in the pool {name} must {shape}")
+        pool.added[recipe] = home
+
+    @property
+    def homes(self) -> list[str]:
+        """The modules that have added recipes."""
+        return list(dict.fromkeys(home for pool in self.pools.values() for home in pool.added.values()))
+
+    def forget(self, home: str) -> None:
+        for pool in self.pools.values():
+            pool.added = {recipe: module for recipe, module in pool.added.items() if module != home}
+
+    def _parsed(self, name: str, text: str) -> tuple[Recipe, Type, set[str]]:
+        """A recipe for the pool `name`, its type, and what it needs."""
         numbers = count()
         try:
             text = re.sub(r"<([\w -]+)>", lambda match: f"{self._choice(match[1])}{next(numbers)}", text)
@@ -105,14 +146,9 @@ class Cookbook:
             term, kind = parse_term(text, _NAMES | {hole: pool.kind for hole, pool in holes.items()}, in_loop=True)
         except ProgramError as error:
             raise RecipeError(str(error).partition(": ")[2]) from None
-        pool = self.pools.setdefault(name, Pool(kind, limit))
-        if not pool.kind.accepts(kind):
-            raise RecipeError(f"the pool {name} holds {pool.kind}, but this gives {kind}")
-        free = _free(term).union(*(pool.free for pool in holes.values()))
-        if not limit and (unbound := free - pool.free - {*VARIABLES, "COLOUR"}) and pool.limit:
-            raise RecipeError(f"the pool {name} cannot use {', '.join(sorted(unbound))}")
-        pool.recipes[_recipe(term)] = where
-        pool.free |= free
+        if name in self.pools and not self.pools[name].kind.accepts(kind):
+            raise RecipeError(f"the pool {name} holds {self.pools[name].kind}, but this gives {kind}")
+        return _recipe(term), kind, _free(term).union(*(pool.free for pool in holes.values()))
 
     def _earlier(self, hole: str, name: str) -> Pool:
         kinds = {kind.name.upper(): kind for kind, _ in LITERALS.values()}
@@ -130,6 +166,8 @@ class Cookbook:
 
     def _list(self, name: str, constants: Iterable[str]) -> None:
         parsed = [parse_term(text, {}) for text in constants]
+        if not parsed or not all(parsed[0][1].accepts(kind) for _, kind in parsed):
+            raise RecipeError("between < and > stand constants of one type")
         self._constants[name] = Pool(parsed[0][1], len(parsed), {_recipe(term): "" for term, _ in parsed})
 
 
@@ -154,8 +192,4 @@ def cookbook() -> Cookbook:
 
 def recipe(pool: str, text: str) -> None:
     """Add a recipe of your own to one of the search's pools."""
-    book, caller = cookbook(), inspect.stack(0)[1]
-    if pool not in book.pools:
-        raise RecipeError(f"there is no pool {pool!r}; the pools are {', '.join(book.pools)}")
-    book.add(pool, text, f"{caller.filename}, line {caller.lineno}")
-    book.homes.add(caller.frame.f_globals["__name__"])
+    cookbook().add(pool, text, inspect.stack(0)[1].frame.f_globals["__name__"])

@@ -8,7 +8,7 @@ from collections import Counter
 from kernel.commands import common
 from kernel.errors import warn
 from kernel.files.disguise import disguised
-from kernel.files.plugins import load_plugins
+from kernel.files.plugins import load_plugins, warn_of_uncalled
 from kernel.files.scoring import score_table
 from kernel.pipeline.run import Run, RunOptions, local_searchers
 
@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> int:
     cpu, wall = _cpu_of_all_processes() - cpu_before - searchers.loading_seconds, time.monotonic() - started
 
     common.warn_of(f"{count} failed: {error}" for error, count in Counter(solving.failures().values()).most_common())
+    warn_of_uncalled(solving.run_state.uncalled())
     if solving.ending.startswith("SIG"):
         warn(f"Stopped by {solving.ending}: these figures are incomplete.")
     common.warn_of_unscored(tasks)

@@ -6,7 +6,7 @@ from collections import Counter
 from kernel.commands import common
 from kernel.errors import warn
 from kernel.files.output import write_files
-from kernel.files.plugins import load_plugins
+from kernel.files.plugins import load_plugins, warn_of_uncalled
 from kernel.pipeline.experiment import TABLE, TRIALS, Experiment, arms
 from kernel.pipeline.folder import PLOT
 from kernel.pipeline.run import find_searchers
@@ -25,6 +25,7 @@ def run(arguments: Namespace) -> int:
 
     errors = Counter(each.error for each in experiment.run_state.units.values() if each.error is not None)
     common.warn_of(f"{count} failed, and count as wrong: {error}" for error, count in errors.most_common())
+    warn_of_uncalled(experiment.run_state.uncalled())
     if ending != "done":
         warn(f"Stopped by {ending}. The table has the finished seeds; run the same command to go on.")
     title, written = f"{len(tasks.answers)} tasks, {arguments.evaluations:,} evaluations", [TABLE, TRIALS]

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from kernel.commands import common
 from kernel.errors import warn
-from kernel.files.plugins import load_plugins
+from kernel.files.plugins import load_plugins, warn_of_uncalled
 from kernel.files.scoring import score_table
 from kernel.files.submission import SUBMISSIONS
 from kernel.pipeline.folder import JOURNAL
@@ -26,6 +26,7 @@ def prepare(arguments: Namespace) -> Run:
 def search_and_report(solving: Run, arguments: Namespace) -> int:
     solving.search(find_searchers(arguments.jobs, arguments.scheduler, solving.options.plugins))
     common.warn_of(f"task {id} failed: {error}" for id, error in solving.failures().items())
+    warn_of_uncalled(solving.run_state.uncalled())
     if solving.ending == "time limit":
         warn("The time is used up. The same command goes on from here, with this or a longer --time-limit.")
     elif solving.ending != "done":

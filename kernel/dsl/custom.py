@@ -140,9 +140,11 @@ class _Lifted:
         self.result = _type_of(signature.return_annotation, "its result")
         self._enums = [each.annotation if isinstance(each.annotation, type) else None for each in given]
         self._has_warned = False
+        self.calls = 0
 
     def __call__(self, words: Ints, *values: Value) -> Value:
         values = values[: len(self.parameters)]
+        self.calls += 1
         results = []
         for example in range(max(words[value + SPAN_COUNT] for value in values)):
             stored = [read_value(words, *typed, example) for typed in zip(values, self.parameters, strict=True)]

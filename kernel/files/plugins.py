@@ -1,4 +1,4 @@
-"""Files of a user's own primitives. They travel as text, since a worker may be on a machine that lacks them."""
+"""Files of a user's own primitives and recipes. They travel as text, since a worker's machine may lack them."""
 
 import sys
 import traceback
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from kernel.errors import UserError
+from kernel.errors import UserError, warn
 from kernel.files.disk import read_text
 
 
@@ -21,7 +21,7 @@ Plugins = tuple[Plugin, ...]
 
 
 def load_plugins(paths: Iterable[str | Path]) -> Plugins:
-    """Read the files, and add their primitives to this process's language."""
+    """Read the files, and add their primitives and recipes to this process."""
     plugins = tuple(Plugin(str(path), read_text(path)) for path in map(Path, paths))
     for plugin in plugins:
         install(plugin)
@@ -30,11 +30,12 @@ def load_plugins(paths: Iterable[str | Path]) -> Plugins:
 
 def install(plugin: Plugin) -> None:
     """Run a plugin's source. A mistake in it is a UserError that names the line."""
-    from kernel.dsl.registry import PRIMITIVES
+    from kernel.bank.cookbook import cookbook
 
-    module = ModuleType(f"arc-evolve plugin {plugin.name}")
+    module = ModuleType(f"arc-evolve plugin {Path(plugin.name).resolve()}")
     vars(module).update(__plugin__=plugin, __file__=plugin.name)
     sys.modules[module.__name__] = module
+    cookbook().forget(module.__name__)
     try:
         exec(compile(plugin.source, plugin.name, "exec"), vars(module))
     except SyntaxError as error:
@@ -43,17 +44,29 @@ def install(plugin: Plugin) -> None:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == plugin.name]
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         raise UserError(f"{plugin.name}, line {lines[-1] if lines else 1}: {cause}") from error
-    if not any(each.function.__module__ == module.__name__ for each in PRIMITIVES.values()):
-        raise UserError(f"{plugin.name}: no function in it is marked with @kernel.primitive")
+    if module.__name__ not in _homes():
+        raise UserError(f"{plugin.name}: no function in it is marked with @kernel.primitive, and it adds no recipe")
 
 
 def installed_plugins() -> Plugins:
-    """The files that this process's own primitives came from."""
+    """The files that this process's own primitives and recipes came from."""
+    plugins = []
+    for module, what in _homes().items():
+        if not (plugin := getattr(sys.modules.get(module), "__plugin__", None)):
+            raise UserError(f"the workers cannot get {what}: put it in a file, and call load_plugin on that")
+        plugins.append(plugin)
+    return tuple(plugins)
+
+
+def _homes() -> dict[str, str]:
+    """The modules that have added something, each with one such thing. Those with primitives come first."""
+    from kernel.bank.cookbook import cookbook
     from kernel.dsl.registry import PRIMITIVES
 
-    homes = {name: sys.modules.get(each.function.__module__) for name, each in PRIMITIVES.items() if each.custom}
-    plugins = [getattr(home, "__plugin__", None) for home in homes.values()]
-    if None in plugins:
-        name = list(homes)[plugins.index(None)]
-        raise UserError(f"the workers cannot get the primitive {name}: put it in a file, and call load_plugin on that")
-    return tuple(dict.fromkeys(filter(None, plugins)))
+    homes = {each.function.__module__: f"the primitive {name}" for name, each in PRIMITIVES.items() if each.custom}
+    return homes | {module: f"the recipe from {module}" for module in cookbook().homes if module not in homes}
+
+
+def warn_of_uncalled(names: Iterable[str]) -> None:
+    if listed := ", ".join(sorted(names)):
+        warn(f"arc-evolve: no search called {listed}. A longer budget may reach a primitive, and a recipe does sooner.")

@@ -50,6 +50,8 @@ class Outcome:
     error: str | None = None
     known: int = 0
     """How many programs of earlier rounds it ranked with its own."""
+    uncalled: tuple[str, ...] = ()
+    """The plugins' primitives that it never called."""
 
     @property
     def confidence(self) -> float:

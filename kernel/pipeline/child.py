@@ -68,7 +68,8 @@ def _search(task: Task, settings: Settings, known: Known) -> Outcome:
         found = solution.guesses or [()] * len(task.tests)
         guesses = tuple(padded(each, test) for each, test in zip(found, task.tests, strict=True))
         seconds = time.process_time() - started
-        return Outcome(guesses, solution.stopped, seconds, int(solution.evaluations), known=len(known))
+        spent = seconds, int(solution.evaluations)
+        return Outcome(guesses, solution.stopped, *spent, known=len(known), uncalled=solution.uncalled)
     except Exception as error:
         return failure(task, _describe(error), time.process_time() - started)
 

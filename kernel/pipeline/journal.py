@@ -73,6 +73,7 @@ def _encode(attempt: Attempt) -> dict[str, Any]:
         "budget": attempt.budget,
         "seed": attempt.seed,
         "known": outcome.known,
+        **({"uncalled": outcome.uncalled} if outcome.uncalled else {}),
         "fingerprint": attempt.key[0],
         "inputs": attempt.inputs,
         "settings": json.loads(attempt.key[1]),
@@ -97,7 +98,8 @@ def _decode(line: Any) -> Attempt:
         raise ValueError("not a line of this format")
     guesses = tuple(tuple(map(decode_guess, guesses)) for guesses in line["guesses"])
     spent = float(line["seconds"]), int(line["evaluations"])
-    outcome = Outcome(guesses, line["stopped"], *spent, line["error"], int(line.get("known", 0)))
+    uncalled = tuple(map(str, line.get("uncalled", ())))
+    outcome = Outcome(guesses, line["stopped"], *spent, line["error"], int(line.get("known", 0)), uncalled)
     return Attempt(
         id=str(line["id"]),
         key=(str(line["fingerprint"]), json.dumps(line["settings"], sort_keys=True)),

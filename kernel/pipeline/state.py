@@ -21,6 +21,8 @@ class UnitState:
     error: str | None = None
     known: Known = ()
     """Empty under a count of evaluations, which must repeat exactly however many rounds came before."""
+    uncalled: list[tuple[str, ...]] = field(default_factory=list)
+    """Of each search that did not fail."""
 
     def record(self, attempt: Attempt) -> None:
         outcome = attempt.outcome
@@ -28,6 +30,7 @@ class UnitState:
         self.error = outcome.error
         if outcome.error is None:
             self.rounds = attempt.round + 1
+            self.uncalled.append(outcome.uncalled)
             stopped_early = attempt.round == 0 and outcome.stopped == "solved"
             self.longest = max(self.longest, outcome.seconds if stopped_early else attempt.budget or 0.0)
             if self.best is None or outcome.replaces(self.best):
@@ -67,6 +70,11 @@ class RunState:
     def unit_of(self, attempt: Attempt) -> UnitState | None:
         """The unit that a stored attempt counts for, if it is of the same task, settings and solver."""
         return self.units.get(attempt.key) if attempt.solver == self.solver else None
+
+    def uncalled(self) -> set[str]:
+        """The plugins' primitives that no search has called."""
+        searches = [set(names) for state in self.units.values() for names in state.uncalled]
+        return set.intersection(*searches) if searches else set()
 
     def by_id(self) -> list[tuple[str, UnitState]]:
         return [(id, state) for state in self.units.values() for id in state.ids]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import kernel.dsl.primitives  # noqa: F401
-from kernel.dsl.registry import PRIMITIVES
+from kernel.dsl.registry import PRIMITIVES, Primitive
 from kernel.dsl.terms import VARIABLES, Term
 from kernel.dsl.types import COLOUR, IMAGE, LAYERS, LITERALS, NUMBER, NUMBERS, TABLE, VECTOR, Type
 from kernel.prior.costs import symbol_bits
@@ -144,9 +144,9 @@ class Productions:
 
 
 def productions() -> Productions:
-    return _productions(len(PRIMITIVES))
+    return _productions(tuple(each for each in PRIMITIVES.values() if each.custom))
 
 
 @cache
-def _productions(_primitives: int) -> Productions:
+def _productions(_plugins: tuple[Primitive, ...]) -> Productions:
     return Productions(fitted("productions"))

@@ -5,6 +5,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -128,4 +129,10 @@ class TaskSearch:
 @collector_off()
 def solve_task(task: Task, settings: Settings, known: Sequence[str] = ()) -> Solution:
     """`known` holds the texts of programs from earlier searches of the task, which the new one starts from."""
-    return TaskSearch(task, settings, known).run()
+    before = _plugin_calls()
+    solution = TaskSearch(task, settings, known).run()
+    return replace(solution, uncalled=tuple(name for name, calls in _plugin_calls().items() if calls == before[name]))
+
+
+def _plugin_calls() -> dict[str, int]:
+    return {name: vars(each.kernel)["calls"] for name, each in PRIMITIVES.items() if each.custom}

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kernel.grid import Grid
 
@@ -29,3 +29,5 @@ class Solution:
     seconds: float
     """CPU time."""
     evaluations: int
+    uncalled: tuple[str, ...] = field(default=(), kw_only=True)
+    """The user's own primitives that it never called."""

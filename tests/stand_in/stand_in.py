@@ -89,6 +89,10 @@ def solve_task(task, settings, known=()):
         from kernel.dsl.registry import PRIMITIVES
 
         turn = PRIMITIVES["my_flip"].function
+    if kind == "recipe":
+        from kernel.bank.cookbook import cookbook
+
+        turn = np.fliplr if cookbook().homes else np.flipud
     if kind == "lucky" and (settings.method == "random" or settings.seed % 2 or settings.evolution.population < 10):
         turn = np.flipud
     guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, confidence),) for test in task.tests]

@@ -43,7 +43,7 @@ def _undone(goal: Goal) -> Iterator[tuple[Term, Entry]]:
     scope = problem.scope.bind(OUTPUT.data, (problem.outputs, IMAGE))
     _ = goal.bank["AMOUNT"], goal.bank["TINT"]
     bank = Bank(scope, goal.bank.pools, problem.charge)
-    for recipe in cookbook()["LAST_STEP"].recipes:
+    for recipe in cookbook()["LAST_STEP"]:
         for whole in bank.expand(recipe):
             if whole.value == problem.outputs:
                 term = next(part for part in walk(whole.term) if part.op == "at_origin" and uses(part, OUTPUT.data))
