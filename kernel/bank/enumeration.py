@@ -115,6 +115,10 @@ class Enumeration:
         rows[:, COST] = costs
         self._nodes.append(rows[cheaper])
 
+    def made_by(self, primitives: list[str], nodes: Ints) -> Ints:
+        """The indexes of the `nodes` whose last step is one of these."""
+        return np.flatnonzero(np.isin(self._nodes.rows[nodes, SYMBOL], [self._prior.index[one] for one in primitives]))
+
     def term(self, node: int) -> Term:
         row = self._nodes.rows[node].tolist()
         if row[ARGUMENTS] < 0:

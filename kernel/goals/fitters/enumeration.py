@@ -3,9 +3,12 @@
 import math
 from itertools import count
 
+from kernel.bank.entries import Candidates
 from kernel.bank.enumeration import Enumeration
 from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
+from kernel.dsl.types import FIELD
+from kernel.fit.bitsets import Reading
 from kernel.fit.features import useful
 from kernel.goals.fitters.cells import learn_and_paint, level_features, progress
 from kernel.goals.fitters.images import sized_bank, try_images
@@ -14,7 +17,7 @@ from kernel.goals.methods import Step, Work, method
 from kernel.prior.parts import Role
 
 FIRST_PORTION, LARGEST_PORTION = 3000, 16_000
-KEPT_FEATURES = 16
+KEPT_FEATURES, PLUGIN_FIELDS = 16, 60
 PROMOTED = 6
 """So many of each portion's best are built on sooner."""
 
@@ -48,6 +51,13 @@ def _head_start(goal: Goal, role: Role) -> Enumeration:
     return Enumeration(role, goal.bank, goal.search.allowance)
 
 
+def _plugin_fields(enumeration: Enumeration, found: Candidates, nodes: Ints) -> list[Learned]:
+    """`useful` does not try the levels of a field, so the first ones that a plugin gives are taken on trust."""
+    plugins = [name for name, primitive in PRIMITIVES.items() if primitive.custom and primitive.result is FIELD]
+    first = enumeration.made_by(plugins, nodes)[:PLUGIN_FIELDS]
+    return [Learned(one.term, one.bits, Reading.FIELD, 1) for one in found.entries(first)]
+
+
 def _enumerated(goal: Goal, role: Role) -> Work:
     enumeration = None
     for turn in count():
@@ -64,6 +74,7 @@ def _enumerated(goal: Goal, role: Role) -> Work:
                 goal.search.charge(len(nodes) // 4)
                 enumeration.promote(nodes[best.indexes[:PROMOTED]])
                 features += [Learned(one.term, one.bits, reading, 1) for one, reading in best.features]
+            features += _plugin_fields(enumeration, found, nodes) if goal.aligned else ()
         learn_and_paint(goal, features, effort=1)
         if enumeration.ended:
             return
