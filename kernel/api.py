@@ -1,6 +1,5 @@
 """What `import kernel` offers: the solver from Python, with results that draw themselves in a notebook."""
 
-import functools
 import math
 import operator
 import signal
@@ -12,15 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from kernel.cache import first_compile
 from kernel.cli import MERGE_CONFIDENCE
-from kernel.commands.common import warn_of
-from kernel.errors import UserError, warn
+from kernel.commands.common import compile_here, warn_of
+from kernel.errors import UserError
 from kernel.files.plugins import installed_plugins, load_plugins, warn_of_uncalled
 from kernel.files.sources import load_tasks
 from kernel.grid import as_grid
 from kernel.pipeline.attempt import Outcome
-from kernel.pipeline.digest import build_digest
 from kernel.pipeline.merge import merge_files
 from kernel.pipeline.run import Run, RunOptions, local_searchers
 from kernel.pipeline.stream import outcomes
@@ -64,7 +61,7 @@ def solve(
 
     settings = _settings(seconds, evaluations, method, seed, without)
     loaded = LoadedTask.of(task)
-    _compile()
+    compile_here()
     solution = solve_task(loaded.without_answers(), settings)
     warn_of_uncalled(solution.uncalled)
     return TaskSolution(**vars(solution), task=loaded)
@@ -110,17 +107,6 @@ def _solution(task: LoadedTask, outcome: Outcome) -> TaskSolution:
     guesses = tuple(tuple(guess for guess in each if not guess.fallback) for each in outcome.guesses)
     spent = outcome.seconds, outcome.evaluations
     return TaskSolution(guesses, outcome.stopped, *spent, task, outcome.error, uncalled=outcome.uncalled)
-
-
-@functools.cache
-def _compile() -> None:
-    """Before a search starts, so that it does not come out of its time."""
-    from kernel.solver.search import compile_all
-
-    with first_compile(build_digest()) as first:
-        if first:
-            warn("Compiling the solver. Later runs load it in seconds.")
-        compile_all()
 
 
 def solve_set(

@@ -65,16 +65,18 @@ def add_plugin_option(parser: ArgumentParser) -> None:
     parser.add_argument("--plugin", type=Path, action="append", default=[], metavar="FILE", help=about)
 
 
-def add_search_options(parser: ArgumentParser) -> None:
+def add_search_options(parser: ArgumentParser, whole_run: bool = True) -> None:
     group = parser.add_argument_group(
         "search", f"The first budget reached wins. With none, a task gets {DEFAULT_SECONDS:g} s."
     )
     add = group.add_argument
-    add("--method", choices=METHODS, default=Settings.method, help="default: %(default)s")
+    if whole_run:
+        add("--method", choices=METHODS, default=Settings.method, help="default: %(default)s")
     add("--seconds-per-task", type=duration, metavar="S", help="CPU time for each task")
     add("--evaluations", type=whole_number(1), metavar="N", help="units of work for each task; repeats exactly")
-    add("--time-limit", type=duration, metavar="TIME", help="wall time for the whole run, such as 9h, 30m or 20s")
-    add("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
+    if whole_run:
+        add("--time-limit", type=duration, metavar="TIME", help="wall time for the whole run, such as 9h, 30m or 20s")
+        add("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
     add("--seed", type=whole_number(0, 2**32 - 1), default=Settings.seed, metavar="N", help="default: %(default)s")
     add(
         "--without",
@@ -161,6 +163,12 @@ def build_parser() -> Parser:
     apply.add_argument("source", metavar="SOURCE", help=f"{_SOURCE}; of several tasks, each gets one line")
     apply.add_argument("--example", type=whole_number(1), metavar="N", help="draw only this one; tests count last")
 
+    why = command("why", "say why the search does not find a program")
+    why.add_argument("program", metavar="PROGRAM", help='its text, or a *.jsonl file with "id" and "program" on a line')
+    why.add_argument("source", metavar="SOURCE", help=_SOURCE)
+    why.set_defaults(method="full")
+    add_search_options(why, whole_run=False)
+
     report = command("report", "turn a run into one HTML page")
     report.add_argument("run", type=Path, metavar="RUN", help=_RUN)
     report.add_argument("source", nargs="?", metavar="SOURCE", help="the tasks of the run (default: what is in input/)")
@@ -180,7 +188,7 @@ def build_parser() -> Parser:
     experiment = command("experiment", "compare methods and settings over several seeds")
     _add_experiment_options(experiment)
 
-    for subparser in (solve, benchmark, grammar, apply, report, usage, experiment):
+    for subparser in (solve, benchmark, grammar, apply, why, report, usage, experiment):
         add_plugin_option(subparser)
     return parser
 

@@ -1,5 +1,6 @@
 """From the arguments that several commands share to tasks and settings."""
 
+import functools
 import signal
 from argparse import Namespace
 from collections.abc import Iterable
@@ -43,6 +44,19 @@ def search_settings(arguments: Namespace) -> Settings:
         seed=arguments.seed,
         without=tuple(sorted(set(arguments.without))),
     )
+
+
+@functools.cache
+def compile_here() -> None:
+    """Before a search starts, so that it does not come out of its time."""
+    from kernel.cache import first_compile
+    from kernel.pipeline.digest import build_digest
+    from kernel.solver.search import compile_all
+
+    with first_compile(build_digest()) as first:
+        if first:
+            warn("Compiling the solver. Later runs load it in seconds.")
+        compile_all()
 
 
 def deadline(arguments: Namespace) -> float | None:

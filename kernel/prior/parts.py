@@ -38,24 +38,24 @@ USUAL_BACKGROUNDS = (BACKGROUND, literal("black"), call("colour_of", GRID, liter
 
 def parts(program: Term) -> Iterator[Part]:
     """The parts, written as recipes are: over `grid`, `figure`, `background` and `it`, with no other names."""
-    return _parts(_inlined(program, {INPUT.data: GRID}), Role.OUTPUT)
+    return _parts(inlined(program, {INPUT.data: GRID}), Role.OUTPUT)
 
 
-def _inlined(term: Term, names: Mapping[str, Term]) -> Term:
+def inlined(term: Term, names: Mapping[str, Term]) -> Term:
     """Named values written out. A `let` remains only where `grid` becomes another canvas."""
     op, args, data = term
     if op == "name":
         return names.get(data, term)
     if op == "let":
-        value = _inlined(args[0], names)
+        value = inlined(args[0], names)
         if data in (GRID.data, INPUT.data) and value != GRID:
             canvas = {INPUT.data: INPUT if data == GRID.data else GRID, GRID.data: GRID}
-            return Term(op, (value, _inlined(args[1], {**names, **canvas})), GRID.data)
-        return _inlined(args[1], {**names, data: term_of if (term_of := _STANDARD.get(data)) else value})
+            return Term(op, (value, inlined(args[1], {**names, **canvas})), GRID.data)
+        return inlined(args[1], {**names, data: term_of if (term_of := _STANDARD.get(data)) else value})
     if op in ("for_each", "within"):
         bound = {data: IT} if op == "for_each" else {INPUT.data: GRID}
-        return Term(op, (_inlined(args[0], names), _inlined(args[1], {**names, **bound})), data and IT.data)
-    term = Term(op, tuple(_inlined(arg, names) for arg in args), data)
+        return Term(op, (inlined(args[0], names), inlined(args[1], {**names, **bound})), data and IT.data)
+    term = Term(op, tuple(inlined(arg, names) for arg in args), data)
     return FIGURE if op == "strip" and term.args[0] == GRID and term.args[1] in USUAL_BACKGROUNDS else term
 
 
@@ -66,11 +66,11 @@ def _is_constant(term: Term) -> bool:
     return term.op == "number" or (term.op == "literal" and LITERALS[term.data][0] is COLOUR)
 
 
-def _tested(condition: Term) -> Term:
+def tested(condition: Term) -> Term:
     """What a condition compares with a constant, or with the canvas."""
     op, args, _ = condition
     if op == "not":
-        return _tested(args[0])
+        return tested(args[0])
     return args[0] if (op in _TESTS and _is_constant(args[1])) or (op == "same" and args[1] == GRID) else condition
 
 
@@ -85,7 +85,7 @@ def _parts(term: Term, role: Role) -> Iterator[Part]:
     elif op == "paint":
         yield from _parts(args[0], role) if args[0].op not in ("wash", "clear") else ()
         for source, *conditions in (rule.args for rule in args[1:]):
-            for feature in (source, *map(_tested, conditions)):
+            for feature in (source, *map(tested, conditions)):
                 yield from _parts(feature, Role.FEATURE)
     elif op == "overlay" and role is Role.OUTPUT:
         yield from _parts(args[0], role) if args[0].op != "wash" else ()
@@ -111,7 +111,7 @@ def _loop_parts(term: Term, role: Role) -> Iterator[Part]:
     while action.op in ("when", "unless", "recolour"):
         action, argument = action.args[0], action
         if not _is_constant(argument.args[1]):
-            yield Part(Role.INK if argument.op == "recolour" else Role.TRAIT, _tested(argument.args[1]))
+            yield Part(Role.INK if argument.op == "recolour" else Role.TRAIT, tested(argument.args[1]))
     yield Part(Role.ACTION, action)
     if action == body:  # With nothing learned, it may as well have come whole.
         yield Part(role, term)

@@ -1,0 +1,1 @@
+"""Why the search does not find a given program."""
