@@ -18,6 +18,11 @@ def images(goal: Goal) -> Work:
     try_images(goal, Candidates.of(goal.bank["WHOLE_IMAGE"]))
     if not goal.aligned and "canvases" not in goal.search.without:
         try_images(goal, Candidates.of(sized_bank(goal)["SIZED_IMAGE"] + recurring_outputs(goal.problem)))
+    yield Step("further images")
+    if not goal.aligned:
+        try_images(goal, Candidates.of(goal.bank["FURTHER_IMAGE"]))
+    if "canvases" not in goal.search.without:
+        try_images(goal, Candidates.of(sized_bank(goal)["FURTHER_SIZED_IMAGE"]))
 
 
 def try_images(goal: Goal, candidates: Candidates) -> Ints:
