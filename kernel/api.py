@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from kernel.cli import MERGE_CONFIDENCE
-from kernel.commands.common import compile_here, warn_of
+from kernel.commands.common import checked_hints, compile_here, warn_of
 from kernel.errors import UserError
 from kernel.files.plugins import installed_plugins, load_plugins, warn_of_uncalled
 from kernel.files.sources import load_tasks
@@ -55,11 +55,16 @@ def solve(
     method: str = Settings.method,
     seed: int = Settings.seed,
     without: Iterable[str] = (),
+    hints: Iterable[object] = (),
+    guesses: int = Settings.guesses,
 ) -> TaskSolution:
-    """Search one task in this process. `guesses[i]` holds up to three guesses for test input i, best first."""
+    """Search one task in this process. The result's `guesses[i]` holds those for test input i, best first.
+
+    A hint is a program or its text: a near miss, a first step, or one with `?` for any argument.
+    """
     from kernel.solver.search import solve_task
 
-    settings = _settings(seconds, evaluations, method, seed, without)
+    settings = _settings(seconds, evaluations, method, seed, without, hints, guesses)
     loaded = LoadedTask.of(task)
     compile_here()
     solution = solve_task(loaded.without_answers(), settings)
@@ -75,6 +80,8 @@ def solve_many(
     method: str = Settings.method,
     seed: int = Settings.seed,
     without: Iterable[str] = (),
+    hints: Iterable[object] = (),
+    guesses: int = Settings.guesses,
     jobs: int | None = None,
 ) -> Iterator[TaskSolution]:
     """As `solve` for each task, on worker processes. Solutions come as they finish; `task.id` tells them apart.
@@ -82,7 +89,7 @@ def solve_many(
     A task's id is its key in a mapping, or else its own, or else its position. Closing the iterator ends the workers.
     """
     _check_positive(Integral, jobs=jobs)
-    settings, loaded = _settings(seconds, evaluations, method, seed, without), _loaded(tasks)
+    settings, loaded = _settings(seconds, evaluations, method, seed, without, hints, guesses), _loaded(tasks)
     searchers = local_searchers(jobs, installed_plugins())
     found = outcomes([task.without_answers() for task in loaded], settings, searchers)
     return (_solution(loaded[index], outcome) for index, outcome in found)
@@ -119,13 +126,14 @@ def solve_set(
     method: str = Settings.method,
     seed: int = Settings.seed,
     without: Iterable[str] = (),
+    hints: Iterable[object] = (),
     jobs: int | None = None,
 ) -> Path:
     """`arc-evolve solve`, with the plugins loaded so far. Times are in seconds. Returns the run's folder."""
     _check_positive(Real, time_limit=time_limit)
     _check_positive(Integral, jobs=jobs)
     deadline = None if time_limit is None else time.monotonic() + time_limit
-    settings, plugins = _settings(seconds, evaluations, method, seed, without), installed_plugins()
+    settings, plugins = _settings(seconds, evaluations, method, seed, without, hints), installed_plugins()
     tasks = load_tasks(source)
     warn_of(problem for _, problem in tasks.problems)
     run = Run(tasks, settings, RunOptions(Path(out), deadline, plugins=plugins))
@@ -166,16 +174,24 @@ def judge(program: object, task: AnyTask) -> "Judgement":
 
 
 def _settings(
-    seconds: float | None, evaluations: int | None, method: str, seed: int, without: Iterable[str]
+    seconds: float | None,
+    evaluations: int | None,
+    method: str,
+    seed: int,
+    without: Iterable[str],
+    hints: Iterable[object],
+    guesses: int = Settings.guesses,
 ) -> Settings:
     _check_positive(Real, seconds=seconds)
-    _check_positive(Integral, evaluations=evaluations)
+    _check_positive(Integral, evaluations=evaluations, guesses=0 if guesses is None else guesses)
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     parts = tuple(sorted({without} if isinstance(without, str) else set(without)))
     if not set(parts) <= set(PARTS):
         raise ValueError(f"without takes parts from {', '.join(PARTS)}, not {parts!r}")
-    return Settings(method, seconds and float(seconds), evaluations and int(evaluations), operator.index(seed), parts)
+    texts = checked_hints(hints if isinstance(hints, Iterable) and not isinstance(hints, str) else [hints], method)
+    budget = seconds and float(seconds), evaluations and int(evaluations)
+    return Settings(method, *budget, operator.index(seed), parts, hints=texts, guesses=int(guesses))
 
 
 def _check_positive(kind: type, **values: Any) -> None:

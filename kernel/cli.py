@@ -78,6 +78,8 @@ def add_search_options(parser: ArgumentParser, whole_run: bool = True) -> None:
         add("--time-limit", type=duration, metavar="TIME", help="wall time for the whole run, such as 9h, 30m or 20s")
         add("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
     add("--seed", type=whole_number(0, 2**32 - 1), default=Settings.seed, metavar="N", help="default: %(default)s")
+    about = "a program to repair or build on, with ? for any argument that the search is to fill in; may be repeated"
+    add("--hint", action="append", default=[], metavar="TEXT", help=about)
     add(
         "--without",
         choices=PARTS,

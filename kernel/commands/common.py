@@ -1,6 +1,7 @@
 """From the arguments that several commands share to tasks and settings."""
 
 import functools
+import reprlib
 import signal
 from argparse import Namespace
 from collections.abc import Iterable
@@ -36,13 +37,35 @@ def warn_of_unscored(tasks: TaskSet) -> None:
         warn(f"Left out of the score: {unscored} of {len(tasks.rows)} tasks, whose test outputs are not known.")
 
 
+def checked_hints(hints: Iterable[object], method: str) -> tuple[str, ...]:
+    """Their texts. One that cannot be read raises a ProgramError."""
+    texts = tuple(dict.fromkeys(map(str, hints)))
+    if texts and method != "full":
+        raise ValueError(f"only the method full takes hints, not {method}")
+    for text in texts:
+        from kernel.dsl.parser import ProgramError, parse_hint  # It loads numba, which a run leaves to its workers.
+
+        try:
+            parse_hint(text)
+        except ProgramError as error:
+            error.args = (f"hint {reprlib.repr(text)}: {error}",)
+            raise
+    return texts
+
+
 def search_settings(arguments: Namespace) -> Settings:
+    """Plugins must be loaded first, as hints may use them."""
+    try:
+        hints = checked_hints(arguments.hint, arguments.method)
+    except ValueError as error:
+        raise UserError(str(error)) from None
     return Settings(
         method=arguments.method,
         seconds=arguments.seconds_per_task,
         evaluations=arguments.evaluations,
         seed=arguments.seed,
         without=tuple(sorted(set(arguments.without))),
+        hints=hints,
     )
 
 

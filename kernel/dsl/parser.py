@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import kernel.dsl.primitives  # noqa: F401
 from kernel.dsl.advice import FORMS, constants, not_a_function, signature
+from kernel.dsl.holes import HOLE, Open, fits, member_of, settled
 from kernel.dsl.piece import CLEAR
 from kernel.dsl.registry import PRIMITIVES, UNDO
 from kernel.dsl.terms import INPUT, IT, Term, literal, name, number, vector
@@ -18,6 +19,8 @@ MAX_DEPTH = 100
 MAX_NUMBER = 9_999
 _CONTINUED = re.compile(r"(?:#.*)?\n(?=[ \t]*\|)")
 """The end of a line before one that starts with |."""
+_HOLE_NAME = "\N{LATIN LETTER GLOTTAL STOP}"
+"""What `ast` is given for the `?` of a hint: a letter that looks like one."""
 
 Typed = tuple[Term, Type]
 Names = Mapping[str, Type]
@@ -46,6 +49,15 @@ def parse_term(text: str, names: Names, in_loop: bool = False) -> Typed:
     return _Reader(names, INPUT, in_loop, 0).statements(statements)
 
 
+def parse_hint(text: str) -> Term:
+    """An expression of any type, which may have `?` for any argument."""
+    return settled(parse_term(text.replace("?", _HOLE_NAME), {INPUT.data: IMAGE, _HOLE_NAME: Open()})[0])
+
+
+def _is_hole(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == _HOLE_NAME
+
+
 def _error(node: ast.expr | ast.stmt, message: str) -> ProgramError:
     return ProgramError(message, node.lineno, node.col_offset + 1)
 
@@ -60,6 +72,8 @@ def _integer(node: ast.expr) -> int:
 
 
 def _cell(node: ast.expr | None, within: ast.expr) -> int:
+    if node and _is_hole(node):
+        raise _error(node, "? stands for a whole argument, not for a cell")
     if isinstance(node, ast.Name) and node.id in ("_", *COLOURS):
         return CLEAR if node.id == "_" else COLOURS.index(node.id)
     if isinstance(node, ast.Name) and node.id not in LITERALS:
@@ -102,7 +116,7 @@ class _Reader:
         raise _error(nodes[0], "a program is any number of 'name = value;' and then one expression")
 
     def variable(self, node: ast.expr) -> str:
-        if not isinstance(node, ast.Name):
+        if not isinstance(node, ast.Name) or _is_hole(node):
             raise _error(node, "expected a new name")
         if node.id in LITERALS:
             raise _error(node, f"'{node.id}' is a constant of type {LITERALS[node.id][0]}: choose another name")
@@ -112,12 +126,16 @@ class _Reader:
         return self.checked(self.read(node), node, *wanted)
 
     def checked(self, typed: Typed, node: ast.expr, *wanted: Type) -> Term:
-        if not any(kind.accepts(typed[1]) for kind in wanted):
+        if not fits(typed[1], wanted):
             raise _error(node, f"expected {' or '.join(map(str, wanted))}, found {typed[1]}")
         return typed[0]
 
     def read(self, node: ast.expr) -> Typed:
         match node:
+            case ast.Name(id=text) if text in self.names and _is_hole(node):
+                return Term(HOLE, (), kind := Open()), kind
+            case ast.Tuple(elts=[y, x]) if _is_hole(y) or _is_hole(x):
+                return Term("by", (self.expect(y, NUMBER), self.expect(x, NUMBER))), VECTOR
             case ast.Name(id=text) if text in self.names:
                 return name(text), self.names[text]
             case ast.Name(id=text) if text in LITERALS:
@@ -142,6 +160,8 @@ class _Reader:
 
     def stage(self, node: ast.expr, piped: Typed | None) -> Typed:
         head, given, keywords = (node.func, node.args, node.keywords) if isinstance(node, ast.Call) else (node, [], [])
+        if _is_hole(head):
+            raise _error(node, "? stands for an argument, not for a function")
         if not isinstance(head, ast.Name):
             raise _error(node, "expected a function, with its arguments in order")
         op = head.id
@@ -168,19 +188,21 @@ class _Reader:
             return self.form(op, subject, where, others)
         args = [subject, *map(self.read, others)]
         for (_, found), wanted, place in zip(args, PRIMITIVES[op].parameters, [where, *others], strict=True):
-            if not wanted.accepts(found):
+            if not fits(found, [wanted]):
                 short = f"; one argument is left out, so `{self.implied.data}` is the first" * is_implied
                 raise _error(place, f"expected {wanted}, found {found}: {signature(op)}{short}{constants(wanted)}")
         return Term(op, tuple(term for term, _ in args)), PRIMITIVES[op].result
 
     def binder(self, op: str, variable: str, value: Typed, where: ast.expr, body: ast.expr) -> Typed:
-        kind = value[1] if op == "let" else value[1].member
+        kind = value[1] if op == "let" else member_of(value[1])
         if kind is None:
             raise _error(where, f"expected a list, found {value[1]}")
         inner = self.inner(body, {variable: kind}, loop=op != "let").read(body)
         return Term(op, (value[0], inner[0]), variable), inner[1] if op == "let" else self.list_of(inner, body)
 
     def list_of(self, member: Typed, node: ast.expr) -> Type:
+        if isinstance(member[1], Open) and not member[1].member:
+            return Open(member=member[1])
         self.checked(member, node, IMAGE, NUMBER)
         return LAYERS if IMAGE.accepts(member[1]) else NUMBERS
 
@@ -196,7 +218,7 @@ class _Reader:
             if not isinstance(rest[0], ast.Dict) or None in rest[0].keys:
                 raise _error(rest[0], f"expected rules, as {{mask & ~mask: colour, ...}}: {signature(op)}")
             return Term(op, (start, *map(self.rule, filter(None, rest[0].keys), rest[0].values))), IMAGE
-        if op == "within" and start.op not in UNDO:
+        if op == "within" and start.op not in (*UNDO, HOLE):
             raise _error(where, f"expected a view, one of {', '.join(UNDO)}: {signature(op)}")
         inner = self.inner(where, {"input" if op == "within" else "grid": IMAGE})
         return Term(op, (start, inner.expect(rest[0], IMAGE))), IMAGE

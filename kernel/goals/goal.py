@@ -55,7 +55,13 @@ class Search:
     evolution: EvolutionSettings = field(default_factory=EvolutionSettings)
     known: tuple[Term, ...] = ()
     """Programs from earlier searches."""
+    hints: tuple[Term, ...] = ()
+    """The user's. They may have holes, and be of any type."""
+    spent: Callable[[], int] = int
+    """The evaluations so far."""
     allowance: Allowance = field(default_factory=Allowance)
+    near_misses: dict[int, Fit] = field(default_factory=dict)
+    """By its errors, the shortest program for the task that has been offered."""
 
 
 class Learned(NamedTuple):
@@ -142,12 +148,15 @@ class Goal:
     def max_bits(self) -> int:
         return self.search.ranking.max_bits - self.bits
 
-    def offer(self, fit: Fit) -> None:
-        if self.search.ranking.worth(fit.bits + self.bits, fit.errors):
+    def offer(self, fit: Fit, discount: int = 0) -> None:
+        if self.search.ranking.worth(fit.bits + self.bits - discount, fit.errors):
             term = self.definitions.close(fit.term)
             for wrap in self.wraps:
                 term = wrap(term)
-            self.search.ranking.offer(term, self.discount)
+            self.search.ranking.offer(term, self.discount + discount)
+            whole = Fit(term, fit.bits + self.bits, fit.errors)
+            if fit.errors and whole.bits < self.search.near_misses.setdefault(fit.errors, whole).bits:
+                self.search.near_misses[fit.errors] = whole
 
     def learn(self, features: Iterable[Learned]) -> list[Learned]:
         """Returns those that are new."""

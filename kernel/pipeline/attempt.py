@@ -42,7 +42,7 @@ class Outcome:
     """How one search went."""
 
     guesses: tuple[tuple[Guess, ...], ...]
-    """Three valid and different guesses for each test input."""
+    """Valid and different guesses for each test input: three, unless the settings ask for more."""
     stopped: str
     """The search's own reason, or "failed"."""
     seconds: float
@@ -105,16 +105,16 @@ def failure(task: Task, error: str, seconds: float = 0.0) -> Outcome:
     return Outcome(tuple(padded((), test) for test in task.tests), "failed", seconds, error=error)
 
 
-def padded(guesses: Iterable[Guess], test: Grid | None) -> tuple[Guess, ...]:
-    """The first three guesses that are valid and differ, made up with fallbacks. `test` is None if it is unreadable."""
+def padded(guesses: Iterable[Guess], test: Grid | None, most: int = GUESSES) -> tuple[Guess, ...]:
+    """The first `most` that are valid and differ, made up to three with fallbacks. `test` is None if unreadable."""
     fallbacks = [] if test is None else [(test, "input")]
     fallbacks += [(np.full((1, 1), colour, dtype=np.uint8), f"[[{colour}]]") for colour in range(GUESSES)]
     kept: list[Guess] = []
     for guess in (*guesses, *(Guess(grid, text, math.nan, 0, 0.0, fallback=True) for grid, text in fallbacks)):
+        if len(kept) >= (GUESSES if guess.fallback else max(most, GUESSES)):
+            break
         with suppress(ValueError):
             grid = as_grid(guess.grid)
             if not any(np.array_equal(grid, earlier.grid) for earlier in kept):
                 kept.append(replace(guess, grid=grid))
-        if len(kept) == GUESSES:
-            break
     return tuple(kept)

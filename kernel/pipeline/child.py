@@ -66,7 +66,7 @@ def _search(task: Task, settings: Settings, known: Known) -> Outcome:
     try:
         solution = solve_task(task, settings, known)
         found = solution.guesses or [()] * len(task.tests)
-        guesses = tuple(padded(each, test) for each, test in zip(found, task.tests, strict=True))
+        guesses = tuple(padded(each, test, settings.guesses) for each, test in zip(found, task.tests, strict=True))
         seconds = time.process_time() - started
         spent = seconds, int(solution.evaluations)
         return Outcome(guesses, solution.stopped, *spent, known=len(known), uncalled=solution.uncalled)

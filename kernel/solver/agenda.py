@@ -4,7 +4,7 @@ import gc
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from kernel.dsl.store import ArenaFullError
@@ -19,6 +19,9 @@ MAX_FILLED = 0.55
 """When this share of the arena is in use, it is emptied; goals make their values again as they need them."""
 LEAST_PROGRAM = 8
 """A goal is passed over if it leaves fewer bits than this for its program."""
+SHARES, HEAD_START = {"hint": 0.6, "known": 0.1}, 40_000
+"""Steps that come from hints, or from the programs of earlier rounds, have a queue of their own. It goes first while
+it has had less than its share of the evaluations, which are counted from the head start."""
 
 
 class Job(NamedTuple):
@@ -42,7 +45,8 @@ class Agenda:
     def __init__(self, search: Search) -> None:
         self._search, self._order = search, count()
         self._methods = [each for each in methods() if each.parts.isdisjoint(search.without)]
-        self._queue: list[tuple[float, int, Done]] = []
+        self._queues: dict[str, list[tuple[float, int, Done]]] = {source: [] for source in (*SHARES, "")}
+        self._spent = dict.fromkeys(self._queues, 0)
         self._asleep: dict[Goal, list[Job]] = defaultdict(list)
         self._bits: dict[tuple[int, ...], int] = {}
         """By a goal's key, the least bits with which it has been posed."""
@@ -53,23 +57,29 @@ class Agenda:
     @property
     def waiting(self) -> list[Done]:
         """The steps that have not run, the next one first."""
-        return [each for *_, each in sorted(self._queue)]
+        return [each for *_, each in sorted(chain(*self._queues.values()))]
 
     def steps(self, task: Callable[[], Goal]) -> Iterator[Done]:
         """Pose the `task`, and run step after step until none is left."""
         arena = self._search.arena
-        while self._queue or not self.goals:
+        while any(self._queues.values()) or not self.goals:
             with arena.temporary():
                 if not self.goals:
                     self._pose(task(), -1)
-                while self._queue and arena.filled < MAX_FILLED:
-                    *_, due = heapq.heappop(self._queue)
+                while (source := self._next_source()) is not None and arena.filled < MAX_FILLED:
+                    (*_, due), before = heapq.heappop(self._queues[source]), self._search.spent()
                     if due.job.goal.max_bits >= LEAST_PROGRAM:
                         self._run(due.job)
+                        self._spent[source] += self._search.spent() - before
                         yield due
             for goal in self.goals:
                 goal.unload()
             gc.collect(0)  # The collector is off during a search, which may have no end.
+
+    def _next_source(self) -> str | None:
+        waiting, total = [source for source, queue in self._queues.items() if queue], self._search.spent() + HEAD_START
+        due = (source for source in waiting if self._spent[source] < SHARES.get(source, 1) * total)
+        return next(due, waiting[0] if waiting else None)
 
     def _run(self, job: Job) -> None:
         try:
@@ -88,8 +98,9 @@ class Agenda:
                 return self._asleep[job.goal].append(job)
             if isinstance(message, Step):
                 features = step_features(job.goal, self.goals[job.goal], job.method, message)
+                source = next((each for each in SHARES if each in message.facts or each in job.goal.route), "")
                 return heapq.heappush(
-                    self._queue, (-priority(features), next(self._order), Done(job, message, features))
+                    self._queues[source], (-priority(features), next(self._order), Done(job, message, features))
                 )
             if isinstance(message, Goal):
                 self._pose(message, cause)

@@ -57,6 +57,7 @@ def step_features(goal: Goal, facts: Facts, method: str, step: Step) -> Facts:
 
 
 def priority(features: Facts) -> float:
+    """A step's fact "delay" lowers it with no fitted weight."""
     weights = fitted("agenda")
     total = sum([weights.get(name, 0.0) * value for name, value in features.items()])
-    return float(total + PLUGIN_WEIGHT * features.get("with plugins", 0))
+    return float(total + PLUGIN_WEIGHT * features.get("with plugins", 0) - features.get("with delay", 0))

@@ -13,7 +13,7 @@ import numpy as np
 from kernel.bank.cookbook import cookbook
 from kernel.bank.enumeration import prepare_grammars
 from kernel.dsl.arena import Arena
-from kernel.dsl.parser import ProgramError
+from kernel.dsl.parser import ProgramError, parse_hint
 from kernel.dsl.piece import Ints
 from kernel.dsl.program import parse
 from kernel.dsl.registry import PRIMITIVES
@@ -88,8 +88,9 @@ class TaskSearch:
         whole = Problem.of(arena, Examples.of(task), self._definitions, charge)
         self.ranking = Ranking(task, whole, by_loss=settings.method != "full")
         random = generator(task, settings.seed)
+        given = tuple(_parsed(known)), tuple(map(parse_hint, settings.hints)), lambda: self.budget.spent
         self.search = Search(
-            arena, self.budget.charge, self.ranking, random, settings.without, settings.evolution, tuple(_parsed(known))
+            arena, self.budget.charge, self.ranking, random, settings.without, settings.evolution, *given
         )
         self.agenda = Agenda(self.search)
 

@@ -8,7 +8,7 @@ from kernel.goals import reductions
 
 METHODS = ("full", "ge", "random")
 _REDUCTIONS = [module.name for module in pkgutil.iter_modules(reductions.__path__)]
-_FITTERS = ("enumeration", "tables", "selection", "objects", "coats")
+_FITTERS = ("enumeration", "tables", "selection", "objects", "coats", "repair")
 _EVOLUTION = ("evolution", "breeding", "residual", "cell-island", "object-island", "image-island")
 PARTS = (*_REDUCTIONS, *_FITTERS, *_EVOLUTION)
 """The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""
@@ -30,3 +30,7 @@ class Settings:
     evolution: EvolutionSettings = EvolutionSettings()
     confidence: float = 0.0
     """The full method does not stop early while a first guess has less confidence than this."""
+    hints: tuple[str, ...] = ()
+    """Texts for the full method to fill in, repair and build on."""
+    guesses: int = 3
+    """For each test input, at most."""

@@ -23,7 +23,7 @@ class Guess:
 @dataclass(frozen=True, eq=False)
 class Solution:
     guesses: tuple[tuple[Guess, ...], ...]
-    """For each test input, up to three different guesses, best first."""
+    """For each test input, up to `Settings.guesses` different guesses, best first."""
     stopped: str
     """Why the search ended: "solved", "exhausted" (no pass is left), "memory", "seconds" or "evaluations"."""
     seconds: float

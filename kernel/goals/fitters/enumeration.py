@@ -1,6 +1,7 @@
 """Expressions that no recipe holds, cheapest first: as whole outputs, as canvases and as features of cell rules."""
 
 import math
+from collections.abc import Callable
 from itertools import count
 
 from kernel.bank.entries import Candidates
@@ -21,6 +22,8 @@ KEPT_FEATURES, PLUGIN_FIELDS = 16, 60
 PROMOTED = 6
 """So many of each portion's best are built on sooner."""
 
+Start = Callable[[Goal, Role], Enumeration]
+
 
 def portion(turn: int) -> int:
     """How many expressions a step lists."""
@@ -35,12 +38,12 @@ def aims(goal: Goal) -> list[Ints]:
 
 @method()
 def enumerated_outputs(goal: Goal) -> Work:
-    return _enumerated(goal, Role.OUTPUT)
+    return enumerated(goal, Role.OUTPUT)
 
 
 @method()
 def enumerated_features(goal: Goal) -> Work:
-    return _enumerated(goal, Role.FEATURE) if goal.aligned else iter(())
+    return enumerated(goal, Role.FEATURE) if goal.aligned else iter(())
 
 
 def _head_start(goal: Goal, role: Role) -> Enumeration:
@@ -58,12 +61,12 @@ def _plugin_fields(enumeration: Enumeration, found: Candidates, nodes: Ints) -> 
     return [Learned(one.term, one.bits, Reading.FIELD, 1) for one in found.entries(first)]
 
 
-def _enumerated(goal: Goal, role: Role) -> Work:
+def enumerated(goal: Goal, role: Role, start: Start = _head_start, **facts: float) -> Work:
     enumeration = None
     for turn in count():
         plugins = turn < 3 and any(primitive.custom for primitive in PRIMITIVES.values())
-        yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal)})
-        enumeration, scope, features = enumeration or _head_start(goal, role), goal.problem.scope, list[Learned]()
+        yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal), **facts})
+        enumeration, scope, features = enumeration or start(goal, role), goal.problem.scope, list[Learned]()
         with scope.arena.temporary():
             found, nodes = enumeration.advance(scope, portion(turn), goal.search.charge)
             promising = try_images(goal, found)

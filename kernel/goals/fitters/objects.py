@@ -36,7 +36,7 @@ def objects(goal: Goal) -> Work:
         for rank, layers in enumerate(segmentations(goal, pool)):
             members = math.log2(member_counts(goal.problem, layers).mean() + 1)
             facts = {text(layers.term): 1, "rank": math.log2(1 + rank), "members": members - 2.5}
-            yield _under(goal, layers.term, facts)
+            yield under(goal, layers.term, facts)
 
 
 def segmentations(goal: Goal, pool: str) -> list[Entry]:
@@ -75,7 +75,7 @@ def _rules(
     ], painted.first_share
 
 
-def _under(goal: Goal, layers: Term, facts: Facts) -> Work:
+def under(goal: Goal, layers: Term, facts: Facts) -> Work:
     for level in range(len(LEVELS)):
         yield Step(f"objects {level}", {**facts, **progress(goal)})
         with scoring(goal, layers) as scorer:

@@ -1,0 +1,201 @@
+"""Repair: a program that misses some cells, with another expression at one of its sites."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from kernel.bank.bank import Bank
+from kernel.bank.entries import Candidates, entry
+from kernel.bank.fillings import Fillings, has_calls, has_member, plain_fillings, portable, takes
+from kernel.dsl.piece import Ints
+from kernel.dsl.scope import Scope, Typed
+from kernel.dsl.sites import Site, kind_of, replaced, sites
+from kernel.dsl.terms import VARIABLES, Term, colour
+from kernel.dsl.types import COLOUR, IMAGE, LAYERS, NUMBER, VECTOR, Type
+from kernel.fit import bitsets
+from kernel.fit.problem import Fit
+from kernel.fit.variants import Finish, TooMuchWorkError, Trials, opened
+from kernel.goals.goal import Facts, Goal
+from kernel.goals.methods import Step, Work, method
+from kernel.prior import costs
+from kernel.prior.costs import error_bits
+
+FIRST_PORTION, LARGEST_PORTION = 60, 1000
+"""How many expressions a step tries at its site."""
+STEP_WORK = 40_000
+"""A step tries fewer if it would take more evaluations."""
+SITES_IN_A_STEP, MAX_SITES = 8, 160
+OFFERED = 3
+"""Of the variants that a step finds better than their program."""
+RESTART_DELAY, MAX_RESTARTS = 0.5, 12
+"""A variant that is better but not exact is repaired in turn, so much later."""
+OWN_DELAY, OWN_TURN_DELAY, OWN_REPAIRS = 1.0, 2.0, 6
+"""For the search's own near misses: the delay of the first step, what each turn adds, and how many there are."""
+NEAR_SHARE = 0.5
+"""One of those is repaired if it has at most this share of the errors of the bare input, or of all cells."""
+SETUP_WORK, MAX_WEIGHT = 1500, 24
+"""What it takes to start an enumeration; and a loop whose calls cost more than so many each gets no recipes."""
+_POOLS: dict[bool, dict[Type, tuple[str, ...]]] = {
+    False: {IMAGE: ("WHOLE_IMAGE", "NEAR_IMAGE", "NEAR_MASK"), LAYERS: ("PLAIN_OBJECTS", "FURTHER_OBJECTS", "LAYERS")},
+    True: {IMAGE: ("ACTION",), NUMBER: ("TRAIT",), COLOUR: ("INK",), VECTOR: ("OFFSET",)},
+}
+"""Outside and inside a loop, the recipes that give the filling of a hole a head start."""
+
+
+class Variation:
+    """The variants of one program that have been tried for a goal."""
+
+    def __init__(self, goal: Goal, facts: Facts, discount: int = 0, turn_delay: float = 1.0) -> None:
+        """An exact variant is offered with the `discount`. Every step has the `facts`."""
+        self.goal, self.facts, self.discount, self._turn_delay = goal, facts, discount, turn_delay
+        self.best: Fit | None = None
+        self._started: set[Term] = set()
+
+    @property
+    def is_exact(self) -> bool:
+        return self.best is not None and not self.best.errors
+
+    def step(self, name: str, delay: float, **facts: float) -> Step:
+        return Step(name, {**self.facts, **facts, "delay": self.facts.get("delay", 0) + delay})
+
+    def consider(self, errors: Ints, bits: Ints, program: Callable[[int], Term]) -> None:
+        """Offer the best of some programs, if they have fewer errors than the best so far."""
+        most = self.best.errors if self.best else math.inf
+        for at in np.lexsort((bits[: len(errors)], errors))[:OFFERED].tolist():
+            if errors[at] < most and not (self.is_exact and errors[at]):
+                fit = Fit(term := program(at), costs.bits(term), int(errors[at]))
+                self.goal.offer(fit, 0 if fit.errors else self.discount)
+                self.best = min(self.best or fit, fit, key=lambda one: (one.errors, one.bits))
+
+    def try_programs(self, programs: Sequence[Term]) -> None:
+        trials = Trials(self.goal.problem)
+        errors = trials.errors(lambda at: trials.scope.run(programs[at]), len(programs), STEP_WORK)
+        self.consider(errors, np.arange(len(programs)), programs.__getitem__)
+
+    def _try(self, program: Term, site: Site, work: Callable[[Trials, Scope, Finish | None], None]) -> None:
+        trials = Trials(self.goal.problem)
+        with self.goal.search.arena.temporary(), suppress(TooMuchWorkError):
+            scope, finish = opened(program, site.path, trials.scope)
+            trials.settle()
+            work(trials, scope, finish)
+        trials.settle()
+
+    def _try_plain(self, program: Term, site: Site) -> None:
+        terms = plain_fillings(site)
+
+        def variant(at: int) -> Term:
+            return replaced(program, site.path, terms[at])
+
+        def work(trials: Trials, scope: Scope, finish: Finish | None) -> None:
+            def run(at: int) -> Typed:
+                return finish(scope.run(terms[at])) if finish else trials.scope.run(variant(at))
+
+            self.consider(trials.errors(run, len(terms), STEP_WORK), np.arange(len(terms)), variant)
+
+        self._try(program, site, work)
+
+    def _try_calls(self, program: Term, source: "Source", portion: int) -> None:
+        site = source.site
+
+        def work(trials: Trials, scope: Scope, finish: Finish | None) -> None:
+            found = source.cheapest(scope, min(portion, 1 + STEP_WORK // source.work))
+
+            def variant(at: int) -> Term:
+                return replaced(program, site.path, found.term(at))
+
+            def run(at: int) -> Typed:
+                if finish and len(site.kinds) == 1:
+                    return finish((int(found.values[at]), site.kinds[0]))
+                if finish:
+                    return finish((int(found.values[at]), kind_of(found.term(at), site.names)))
+                return trials.scope.run(variant(at))
+
+            errors = trials.errors(run, len(found.values), 2 * STEP_WORK)
+            source.work = 1 + trials.work // max(len(errors), 1)
+            self.consider(errors, found.bits, variant)
+
+        self._try(program, site, work)
+
+    def varied(self, program: Term, holes: Sequence[Site] = (), delay: float = 0.0) -> Work:
+        """Try ever more expressions in the `holes` that it fills, or everywhere, and go on from what comes nearer."""
+        self._started.add(program)
+        every = sites(program, VARIABLES)
+        chosen = (holes or every)[:MAX_SITES]
+        for start in range(0, len(chosen), SITES_IN_A_STEP):
+            yield self.step("repair constants", delay)
+            for site in () if self.is_exact else chosen[start : start + SITES_IN_A_STEP]:
+                self._try_plain(program, site)
+        sources = [Source(self.goal, site, every, stocked=bool(holes)) for site in chosen if has_calls(site)]
+        for turn in count():
+            if self.is_exact:
+                return
+            if (
+                self.best
+                and self.best.term not in self._started
+                and len(chosen) > 1
+                and len(self._started) < MAX_RESTARTS
+            ):
+                yield self.varied(self.best.term, holes, delay + RESTART_DELAY)
+            if not (sources := [source for source in sources if not source.ended]):
+                return
+            for source in sources:
+                yield self.step(
+                    "repair calls", delay + self._turn_delay * math.log2(2 + turn), turn=math.log2(1 + turn)
+                )
+                if self.is_exact:
+                    return
+                self._try_calls(program, source, min(FIRST_PORTION << min(turn, 10), LARGEST_PORTION))
+
+
+class Source:
+    """The calls for one site. If `stocked`, they start from the recipes' values there, which take time to make."""
+
+    def __init__(self, goal: Goal, site: Site, every: Sequence[Site], stocked: bool) -> None:
+        self._goal, self.site, self._every, self._stocked = goal, site, every, stocked
+        self._fillings: Fillings | None = None
+        self.work, self.ended = 1, False
+        """About how many evaluations a variant takes, and whether none is left."""
+
+    def cheapest(self, scope: Scope, count: int) -> Candidates:
+        scope, search, self.ended = replace(scope, limit=None), self._goal.search, True  # Unless the arena holds out.
+        weight = 1 + scope.size // 16
+
+        def charge(applications: int) -> None:
+            search.charge(weight * applications)
+
+        if self._fillings is None:
+            colours = [entry(scope, colour(at)) for at in self._goal.problem.palette(self._goal.problem.canvas)]
+            inks = [entry(scope, colour(at)) for at in self._goal.problem.palette(self._goal.problem.outputs)]
+            bank = Bank(scope, {"COLOUR": colours, "OUTPUT_COLOUR": inks}, charge)
+            for kind, pools in _POOLS[has_member(self.site)].items() if self._stocked and weight < MAX_WEIGHT else ():
+                for pool in pools if takes(self.site, kind) else ():
+                    _ = bank[pool]
+            self._fillings = Fillings(self.site, portable(self._every, self.site), bank, search.allowance)
+            search.charge(SETUP_WORK + sum(map(len, bank.pools.values())) * 4)
+        found = self._fillings.cheapest(scope, count, charge)
+        self.ended = not len(found.values)
+        return found
+
+
+@method()
+def repair(goal: Goal) -> Work:
+    """Of the task's best programs that miss few cells, as they are found."""
+    done: set[Term] = set()
+    while not goal.route and len(done) < OWN_REPAIRS:
+        yield None
+        cells = goal.problem.output_shapes.prod(axis=1).sum()
+        most = NEAR_SHARE * (bitsets.count(goal.layout.wrong) if goal.aligned else cells)
+        if any(fit.errors <= most for fit in goal.search.near_misses.values()):
+            yield Step("choose a repair", {"delay": OWN_DELAY + math.log2(1 + len(done))})
+            near = (fit for fit in goal.search.near_misses.values() if fit.errors <= most)
+            fit = min(near, key=lambda fit: fit.bits + error_bits(fit.errors))
+            if fit.term not in done and fit.bits < goal.max_bits:
+                facts = {"left": fit.errors / most, "length": fit.bits / 30 - 1, "rank": math.log2(1 + len(done))}
+                done.add(fit.term)
+                variation = Variation(goal, {**facts, "delay": OWN_DELAY + facts["rank"]}, turn_delay=OWN_TURN_DELAY)
+                variation.try_programs([fit.term])
+                yield variation.varied(fit.term)
