@@ -19,14 +19,14 @@ from pathlib import Path
 from kernel.dsl.parser import ProgramError, parse_term
 from kernel.dsl.registry import UNDO
 from kernel.dsl.terms import GRID, VARIABLES, Term, uses, walk
-from kernel.dsl.types import COLOUR, IMAGE, LITERALS, SIZE, Type, literals
+from kernel.dsl.types import COLOUR, IMAGE, LAYERS, LITERALS, SIZE, Type, literals
 from kernel.errors import UserError
 from kernel.prior import costs
 
 FOLDER = Path(__file__).parent / "recipes"
 FIRST_FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt")
 """The others follow in the order of their names."""
-GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE}
+GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE, "LIST": LAYERS}
 """The pools that a bank's owner supplies."""
 _NAMES = VARIABLES | {"it": IMAGE, "output": IMAGE}
 _SHAPES: dict[str, Callable[[Term], bool]] = {

@@ -137,6 +137,17 @@ class Problem:
         right = (found[:, : self.pairs] == self.output_shapes).all(axis=(1, 2)) & found[:, :, 0].all(axis=1)
         return np.flatnonzero(right)
 
+    def on_background(self, image: Term) -> Term:
+        """`image` with the background in its transparent cells, which count as black without it."""
+        is_black = self.scope.value(BACKGROUND) == self.scope.arena.number(0)
+        return image if is_black else call("fill", image, BACKGROUND)
+
+    def is_output(self, image: Value) -> bool:
+        """Whether `image` is each training output, cell for cell."""
+        image = self.scope.apply("fill", image, self.scope.arena.number(0))
+        ours, theirs = (self.scope.arena.spans(value, self.pairs)[:, 2] for value in (image, self.outputs))
+        return bool((ours == theirs).all())
+
     @cached_property
     def aligned(self) -> bool:
         """Whether the canvas has the outputs' sizes, so that rules can paint on it."""

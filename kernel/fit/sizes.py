@@ -6,12 +6,13 @@ import numpy as np
 
 from kernel.bank.entries import Entry, entry, shortest, values_of
 from kernel.dsl.piece import Ints
+from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term, call, number
 from kernel.fit.problem import Problem, numbers
 from kernel.prior import costs
 
 
-def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
+def lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
     """Short expressions for one axis: a constant, an amount scaled and offset, or a product or sum of two."""
     terms = [number(int(wanted[0]))] if (wanted == wanted[0]).all() else []
     for op, factor in [("times", k) for k in range(1, 6)] + [("over", k) for k in range(2, 6)]:
@@ -26,11 +27,11 @@ def _lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
     return sorted(terms, key=costs.bits)[:4]
 
 
-def sizes(problem: Problem, amounts: list[Entry], sized: list[Entry]) -> list[Entry]:
+def sizes(problem: Problem, amounts: list[Entry], sized: list[Entry], scope: Scope | None = None) -> list[Entry]:
     """Sizes that are right on every training pair and differ on the tests, shortest first."""
-    scope = problem.scope
+    scope = scope or problem.scope
     found = numbers(problem.words, values_of(amounts), scope.size)[:, : problem.pairs]
-    heights, widths = (_lengths(amounts, found, problem.output_shapes[:, axis]) for axis in range(2))
+    heights, widths = (lengths(amounts, found, problem.output_shapes[:, axis]) for axis in range(2))
     terms = [call("by", *pair) for pair in product(heights, widths)] + [call("size", one.term) for one in sized[:12]]
     candidates = shortest(entry(scope, term) for term in terms)
     blanks = [scope.apply("plain", one.value, scope.arena.number(0)) for one in candidates]

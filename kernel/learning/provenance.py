@@ -35,8 +35,11 @@ _POOLS = {
 _SELECTING = _POOLS | {Role.SEGMENTATION: ("LAYERS",), Role.ACTION: ("CUTTING",)}
 _DEFINED = {FIGURE.data: ("FIGURES",), BACKGROUND.data: ("GROUNDS",)}
 _USUAL = (*USUAL_BACKGROUNDS, call("strip", GRID, BACKGROUND))
-_REGIONS, _LAST = ("PARTS", "LINES"), ("LAST_STEP",)
-_KNOWN = {*chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, ties.POOLS), "BEARING"}
+_REGIONS, _LAST, _ENDS = ("PARTS", "LINES"), ("LAST_STEP", "PLACED"), ("END",)
+_KNOWN = {
+    *chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, _ENDS, ties.POOLS),
+    "BEARING",
+}
 _FITTED = (
     call("arrange", name("SMALL"), name("FIXED")),
     call("stencil", IT, name("FIXED")),
@@ -83,6 +86,8 @@ def sites(program: Term) -> set[Site]:
             selecting = [part for part in parts(term) if part.role is not Role.OUTPUT]
             found |= {Site(_SELECTING[role], each) for role, each in selecting}
             elsewhere |= {term, *(part.term for part in selecting)}
+        elif op == "append" and args[1].op == "let":
+            found.add(Site(_ENDS, args[0]))
         elif op == "place" and args[1].op == "for_each":
             found.add(Site(_POOLS[Role.FEATURE], term))
         if any(arg.op == "let" and arg.data == INPUT.data for arg in chain(args, *(arg.args for arg in args))):
@@ -148,8 +153,8 @@ class Matcher:
         if pattern.op == "name" and pattern.data[0].isupper():
             agrees = filling.setdefault(pattern.data, term) == term
             return self._in_pool(pool_name(pattern.data), term) if agrees else None
-        if pattern.op == "at_origin" and uses(pattern, "output"):
-            return Lines() if term.op == "let" else None
+        if term.op == "let" and pattern.op in ("at_origin", "name") and uses(pattern, "output"):
+            return Lines()
         if pattern == term or term in _ALIASES.get(pattern, ()):
             return Lines()
         if term == FIGURE and pattern.op == "strip":

@@ -43,7 +43,7 @@ def test_a_line_counts_only_when_a_part_reaches_it():
         ("motif(fill(at_origin(crop(figure)), background))", "BOX: crop(figure)"),
         ("within(coarse(grid, grid), motif(input))", "COLLAPSED: coarse(grid, grid)"),
         ("within(coarse(grid, grid), motif(input))", "WHOLE_IMAGE: motif(grid)"),
-        ("scale(let(input, grid, motif(input)), 2)", "LAST_STEP: scale(at_origin(unscale(output)), <2 3 4 5>)"),
+        ("scale(let(input, grid, motif(input)), 2)", "FACTOR: <2 3 4 5>"),
         ("scale(let(input, grid, motif(input)), 2)", "WHOLE_IMAGE: motif(grid)"),
         ("top(map(objects(figure, sides), cut(grid, it)))", "CUTTING: cut(grid, it)"),
     ],
