@@ -1,4 +1,4 @@
-"""The engine's speed on one core, over the training tasks: individuals, primitives, compiling and starting."""
+"""The engine's speed on one core, over the training tasks: individuals, enumeration, compiling and starting."""
 
 import argparse
 import os
@@ -8,14 +8,12 @@ import tempfile
 import time
 
 import numpy as np
-from kernel.fit.canvases import Gallery
 
-from kernel.bank.enumeration import stages
+from kernel.bank.enumeration import Allowance, Enumeration
 from kernel.dsl.arena import Arena
-from kernel.dsl.store import FIRST_VALUE, MEMO
-from kernel.dsl.types import LAYERS
-from kernel.files.sources import load_tasks
-from kernel.fit.problem import Problem
+from kernel.files.sources import Selection, load_tasks
+from kernel.fit.problem import Definitions, Examples, Problem, backgrounds
+from kernel.prior.parts import Role
 from kernel.solver.search import compile_all, solve_task
 from kernel.solver.settings import Settings
 
@@ -28,23 +26,16 @@ def individuals_per_second(tasks, evaluations):
     return sum(one.evaluations for one in solutions) / sum(one.seconds for one in solutions)
 
 
-def applications_per_second(tasks):
-    """Every stage that enumeration uses, once on all of a task's inputs, with hashing and storing."""
-    applications, seconds = 0, 0.0
+def enumerated_per_second(tasks, expressions):
+    """Evaluations, as the budget counts them: each lists an expression, runs it on all inputs and stores it."""
+    charges, seconds = [], 0.0
     for task in tasks:
-        bank = Gallery(Problem.of(Arena(), task.train, task.tests, lambda _: None)).bank
-        image, layers = bank.scope.names["figure"][0], bank["LAYERS"][0].value
-        calls = []
-        for primitive, slot, others, _ in stages(bank, bank.recipes("STAGE")):
-            values = [one.value for one in others]
-            values.insert(slot, layers if primitive.parameters[slot] is LAYERS else image)
-            calls.append((primitive.kernel, (bank.scope.arena.words, *(values * 4)[:4])))
-        bank.scope.arena.words[MEMO:FIRST_VALUE] = 0
-        started = time.process_time()
-        for kernel, arguments in calls:
-            kernel(*arguments)
-        applications, seconds = applications + len(calls), seconds + time.process_time() - started
-    return applications / seconds
+        examples = Examples.of(task)
+        bank = Problem.of(Arena(), examples, Definitions(backgrounds(examples.inputs)[0]), lambda _: None).bank()
+        enumeration, started = Enumeration(Role.FEATURE, bank, Allowance()), time.process_time()
+        enumeration.advance(bank.scope, expressions, charges.append)
+        seconds += time.process_time() - started
+    return sum(charges) / seconds
 
 
 def seconds_to_start(cache):
@@ -55,13 +46,14 @@ def seconds_to_start(cache):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--evaluations", type=int, default=20_000, help="individuals for each task")
+    parser.add_argument("--evaluations", type=int, default=20_000, help="individuals, and expressions, for each task")
+    parser.add_argument("--every", type=int, default=1, help="only every Nth task")
     parser.add_argument("--warm", action="store_true", help="skip the cold compile")
     arguments = parser.parse_args()
-    tasks = list(load_tasks("arc1-train").tasks.values())
+    tasks = list(load_tasks("arc1-train", Selection(every=arguments.every)).tasks.values())
     compile_all()
     print(f"individuals a second: {individuals_per_second(tasks, arguments.evaluations):,.0f}")
-    print(f"primitive applications a second: {applications_per_second(tasks):,.0f}")
+    print(f"evaluations of enumeration a second: {enumerated_per_second(tasks, arguments.evaluations):,.0f}")
     if not arguments.warm:
         with tempfile.TemporaryDirectory() as cache:
             print(f"cold compile: {seconds_to_start(cache):.1f} s")

@@ -69,5 +69,28 @@ def test_links_lead_somewhere_and_commands_have_the_options_shown(page):
             assert cli.parse(list(takewhile(lambda word: word not in ("|", ">", "&&"), words))).command
 
 
+REDUCED = """
+import numpy as np
+from kernel.goals import reductions
+
+reductions.__path__.append(".")
+import kernel
+from kernel.solver.settings import PARTS
+
+program = kernel.parse("paint({enclosed(keep(blue)): yellow}) | roll(left)")
+grids = np.random.default_rng(0).choice([0, 0, 1, 1, 1, 2], (4, 9, 9))
+pairs = [{"input": x.tolist(), "output": program(x).tolist()} for x in grids]
+for without in (PARTS, set(PARTS) - {"rolled"}):
+    guess = kernel.solve({"train": pairs[:3], "test": pairs[3:]}, evaluations=100_000, without=without).guesses[0][0]
+    print("right:", guess.grid.tolist() == pairs[3]["output"], end=" ")
+"""
+
+
+def test_a_reduction_takes_one_new_file(real_space):
+    blocks = BLOCK.findall((ROOT / "docs/extending.md").read_text())
+    real_space.write("rolled.py", next(body for note, _, body in blocks if note == "file: rolled.py"))
+    assert "right: False right: True" in real_space.run(REDUCED, command=(sys.executable, "-c"))
+
+
 def test_the_reference_is_current():
     assert (ROOT / "docs/language.md").read_text().endswith(f"-->\n\n{reference()}"), "run `make reference`"
