@@ -22,7 +22,7 @@ Lines = frozenset[str]
 
 LEAST_TASKS = 2
 
-_WHOLE = ("WHOLE_IMAGE", "SIZED_IMAGE")
+_WHOLE = ("WHOLE_IMAGE", "SIZED_IMAGE", "FURTHER_IMAGE", "FURTHER_SIZED_IMAGE")
 _POOLS = {
     Role.OUTPUT: _WHOLE,
     Role.FEATURE: (*chain(*cells.LEVELS), "SIZED_FIELD"),
