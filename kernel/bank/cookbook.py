@@ -19,7 +19,7 @@ from pathlib import Path
 from kernel.dsl.parser import ProgramError, parse_term
 from kernel.dsl.registry import UNDO
 from kernel.dsl.terms import GRID, VARIABLES, Term, uses, walk
-from kernel.dsl.types import COLOUR, IMAGE, LAYERS, LITERALS, SIZE, Type, literals
+from kernel.dsl.types import COLOUR, DIRECTION, IMAGE, LAYERS, LITERALS, NUMBER, SIZE, TURN, VECTOR, Type, literals
 from kernel.errors import UserError
 from kernel.prior import costs
 
@@ -28,7 +28,9 @@ FIRST_FILES = ("shared.txt", "images.txt", "cells.txt", "objects.txt")
 """The others follow in the order of their names."""
 GIVEN = {"COLOUR": COLOUR, "OUTPUT_COLOUR": COLOUR, "SIZE": SIZE, "FIXED": IMAGE, "LIST": LAYERS}
 """The pools that a bank's owner supplies."""
-_NAMES = VARIABLES | {"it": IMAGE, "output": IMAGE}
+UNKNOWNS = {"some_vector": VECTOR, "some_direction": DIRECTION, "some_turn": TURN, "some_number": NUMBER}
+"""Arguments that are read from the outputs."""
+_NAMES = VARIABLES | UNKNOWNS | {"it": IMAGE, "output": IMAGE, "piece": IMAGE}
 _SHAPES: dict[str, Callable[[Term], bool]] = {
     "be a view of grid": lambda term: term.op in UNDO and term.args[0] == GRID,
     "have a part of output inside at_origin": lambda term: any(

@@ -32,6 +32,8 @@ MAX_LOOPS, LEAST_BODY = 12, 6 * BIT
 """So many lists get a loop of their own, each once that much is left for its body."""
 HAND_BITS = 1.25
 """About how many bits of `costs.bits` a bit of the prior is worth."""
+_INSTANCES: dict[Role | None, str] = {Role.TRAIT: "1", Role.OFFSET: "vector"}
+"""A symbol of each role's type, unless that is an image."""
 
 
 @dataclass
@@ -64,7 +66,7 @@ def _grammar(role: Role | None) -> Grammar:
 
 def prepare_grammars() -> None:
     """Before a search starts, so that it does not come out of its time."""
-    for role in (None, Role.OUTPUT, Role.FEATURE, Role.ACTION, Role.TRAIT):
+    for role in (None, Role.OUTPUT, Role.FEATURE, Role.ACTION, Role.TRAIT, Role.OFFSET):
         _grammar(role)
 
 
@@ -74,7 +76,7 @@ class Enumeration:
         self._prior = prior = productions()
         self._in_loop = role is None or role.in_loop
         self._rules = _grammar(role)
-        self._wanted = _families(prior) == _families(prior)[prior.index["1" if role is Role.TRAIT else "grid"]]
+        self._wanted = _families(prior) == _families(prior)[prior.index[_INSTANCES.get(role, "grid")]]
         self._nodes, self._allowance, self._seen = Nodes(self._rules.addresses), allowance, set[int]()
         self._colours, self._leaves = [one.term for one in bank["COLOUR"]], list[Term]()
         self._bodies: dict[int, Enumeration] = {}

@@ -19,8 +19,13 @@ ITEM_BITS = 40
 """What an item costs when it is wrong, unless its goal says otherwise."""
 ANSWERS, PARTNERS, LITERALS = 4, 400, 24
 """How many answers are kept; how many of the shortest expressions may be added to another; how many literals join."""
+NUMBER_SUMS, VECTOR_SUMS, LEAST_PARTNERS = 2000, 25_000, 12
+"""A sum is tried if the places of its two parts among the shortest multiply to no more than about this."""
+MARGIN_BITS = 10
+"""An answer that saves so much less than the best is dropped."""
 ROW_STEP = 1 << 16
 """A vector is held as `ROW_STEP * y + x`, so that vectors add as numbers do."""
+_IN_TURN = "in turn"
 _UNDEFINED, _BUCKETS = 1 << 40, 1 << 15
 
 
@@ -36,15 +41,17 @@ class Allowed(NamedTuple):
     items: Ints
     values: Ints
     worths: Ints
+    claims: Ints
+    """What each value would explain. Of several items that claim the same, one counts."""
 
     @classmethod
     def of(cls, values: Sequence[Iterable[int]], worth: int = ITEM_BITS) -> "Allowed":
         """From the values of each item in turn."""
-        listed = [(item, value, worth) for item, some in enumerate(values) for value in some]
-        return cls(*np.array(listed, np.int64).reshape(-1, 3).T.copy())
+        listed = [(item, value, worth, item) for item, some in enumerate(values) for value in some]
+        return cls(*np.array(listed, np.int64).reshape(-1, 4).T.copy())
 
     def where(self, chosen: np.ndarray) -> "Allowed":
-        return Allowed(self.items[chosen], self.values[chosen], self.worths[chosen])
+        return Allowed(*(column[chosen] for column in self))
 
     def mapped(self, values: Ints) -> "Allowed":
         """With other values. Of those that become equal, the one that is worth most stays."""
@@ -76,7 +83,7 @@ class Stock(NamedTuple):
 
 class Answer(NamedTuple):
     terms: tuple[Term, ...]
-    """One expression; or two vectors, to be taken one after the other."""
+    """One expression; or several vectors, to be taken one after the other."""
     values: Ints
     saved: int
     """What the items that it gets right are worth, less its length."""
@@ -87,23 +94,27 @@ def _bucket(item: int, value: int) -> int:
     return ((value * 0x2545F4914F6CDD1D + item * 0x5851F42D4C957F2D) >> 40) & (_BUCKETS - 1)
 
 
-@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1])")
-def _best_partners(firsts: Ints, partners: Ints, bits: Ints, items: Ints, values: Ints, worths: Ints) -> Ints:
+@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8, i8[::1], i8[::1], i8[::1], i8[::1])")
+def _best_partners(
+    firsts: Ints, partners: Ints, bits: Ints, sums: int, items: Ints, values: Ints, worths: Ints, claims: Ints
+) -> Ints:
     """For each of `firsts`, the partner to add to it, and what their sum saves before the first is paid for.
 
-    Partners are indexed by item and value, so each allowed value votes only for those that would give it.
+    Partners are indexed by item and value, so each allowed value votes only for those that would give it. Equal
+    claims must stand together. The later a first, the fewer partners it tries: `sums` over its place.
     """
     count, size = partners.shape
     heads, links, listed = zeros(_BUCKETS), zeros(count * size + 1), zeros(size)
     for item in items:
-        for partner in range(0 if listed[item] else count):
+        for partner in range(0 if listed[item] else count - 1, -1 + listed[item], -1):
             bucket, link = _bucket(item, partners[partner, item]), item * count + partner + 1
             links[link], heads[bucket] = heads[bucket], link
         listed[item] = 1
-    best, votes = np.zeros((2, len(firsts)), np.int64), zeros(count)
+    best, votes, claimed = np.zeros((2, len(firsts)), np.int64), zeros(count), zeros(count)
     for first in range(len(firsts)):
-        for partner in range(count):
-            votes[partner] = -bits[partner]
+        tried = min(count, LEAST_PARTNERS + sums // (first + 1))
+        for partner in range(tried):
+            votes[partner], claimed[partner] = -bits[partner], -1
         chosen = 0
         for at in range(len(items)):
             item = items[at]
@@ -111,12 +122,27 @@ def _best_partners(firsts: Ints, partners: Ints, bits: Ints, items: Ints, values
             link = heads[_bucket(item, lacking)] if abs(lacking) < _UNDEFINED // 2 else 0
             while link:
                 partner = link - 1 - item * count
-                if 0 <= partner < count and partners[partner, item] == lacking:
+                if tried <= partner < count:
+                    break
+                if 0 <= partner < count and partners[partner, item] == lacking and claimed[partner] != claims[at]:
                     votes[partner] += worths[at]
+                    claimed[partner] = claims[at]
                     chosen = partner if votes[partner] > votes[chosen] else chosen
                 link = links[link]
         best[0, first], best[1, first] = chosen, votes[chosen]
     return best
+
+
+def _in_turn(down: Sequence[Term], across: Sequence[Term]) -> Term:
+    """The vectors of both axes, then their numbers. The language cannot add vectors, so `_steps` takes this apart."""
+    steps = [*down[:-1], *across[:-1]]
+    if not steps or (down[-1], across[-1]) != (number(0), number(0)):
+        steps.append(call("by", down[-1], across[-1]))
+    return Term(_IN_TURN, tuple(steps)) if steps[1:] else steps[0]
+
+
+def _steps(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == _IN_TURN else (term,)
 
 
 class ValueFitter:
@@ -151,25 +177,48 @@ class ValueFitter:
         )
         return [
             one._replace(terms=(call(one.terms[1].op, one.terms[0], *one.terms[1].args),)) if one.terms[1:] else one
-            for one in self._sums(allowed, stock, partners)
+            for one in self._sums(allowed, stock, partners, NUMBER_SUMS)
         ]
 
     def vectors(self, allowed: Allowed, stock: Stock, amounts: Stock) -> list[Answer]:
-        """Literals, those of `stock`, two of these in turn, a number for each axis, and a direction times a number."""
-        y, x = split(allowed.values)
-        axes = product(self.numbers(allowed.mapped(y), amounts), self.numbers(allowed.mapped(x), amounts))
-        built = [(call("by", *a.terms, *b.terms), ROW_STEP * a.values + b.values) for a, b in axes]
-        straight = (y * x == 0) | (abs(y) == abs(x))
-        signs, moving = ROW_STEP * np.sign(y) + np.sign(x), straight & (allowed.values != 0)
-        if directions := self.lookup(allowed.where(moving).mapped(signs[moving]), stock):
-            lengths = self.numbers(allowed.where(straight).mapped(np.maximum(abs(y), abs(x))[straight]), amounts)
-            built += [
-                (call("stretch", *a.terms, *b.terms), self._product(a.values, b.values))
-                for a, b in product(directions, lengths)
-            ]
+        """Literals, those of `stock`, a part for each axis, a direction times a number, and two of these in turn."""
+        axes = product(*(self._along(axis, allowed, stock, amounts) for axis in range(2)))
+        built = [(_in_turn(a.terms, b.terms), self._joined(a.values, b.values)) for a, b in axes]
+        built += self._stretched(allowed, stock, amounts)
         stock = self._literals(allowed, lambda value: vector(*map(int, split(np.array(value))))) | stock
         partners = Stock(stock.values[:PARTNERS], stock.bits[:PARTNERS] + costs.symbol_bits("move"), stock.term)
-        return self._sums(allowed, stock | self._listed(built), partners)
+        return [
+            one._replace(terms=tuple(step for term in one.terms for step in _steps(term)))
+            for one in self._sums(allowed, stock | self._listed(built), partners, VECTOR_SUMS)
+        ]
+
+    def _along(self, axis: int, allowed: Allowed, stock: Stock, amounts: Stock) -> list[Answer]:
+        """For one axis: a number, or a vector that keeps to the axis and then a number."""
+        allowed, parts = allowed.mapped(split(allowed.values)[axis]), split(stock.values)
+        undefined = stock.values == _UNDEFINED
+        kept = np.flatnonzero(((parts[1 - axis] == 0) | undefined).all(axis=1))[: PARTNERS // 2]
+        values, bits = np.where(undefined, _UNDEFINED, parts[axis])[kept], stock.bits[kept] + costs.symbol_bits("move")
+        small = self._listed([(number(one), np.full(self._scope.size, one)) for one in range(-4, 5) if one]) | amounts
+        partners = Stock(small.values[: PARTNERS // 2], small.bits[: PARTNERS // 2], small.term)
+        moves = self._sums(allowed, Stock(values, bits, lambda at: stock.term(kept[at])), partners, NUMBER_SUMS)
+        moves = [one if one.terms[1:] else one._replace(terms=(*one.terms, number(0))) for one in moves]
+        return sorted(self.numbers(allowed, amounts) + moves, key=lambda one: -one.saved)[:ANSWERS]
+
+    def _stretched(self, allowed: Allowed, stock: Stock, amounts: Stock) -> list[tuple[Term, Ints]]:
+        y, x = split(allowed.values)
+        straight = (y * x == 0) | (abs(y) == abs(x))
+        signs, moving = ROW_STEP * np.sign(y) + np.sign(x), straight & (allowed.values != 0)
+        if not (directions := self.lookup(allowed.where(moving).mapped(signs[moving]), stock)):
+            return []
+        lengths = self.numbers(allowed.where(straight).mapped(np.maximum(abs(y), abs(x))[straight]), amounts)
+        return [
+            (call("stretch", *a.terms, *b.terms), self._product(a.values, b.values))
+            for a, b in product(directions, lengths)
+        ]
+
+    @staticmethod
+    def _joined(y: Ints, x: Ints) -> Ints:
+        return np.where(np.maximum(abs(y), abs(x)) < ROW_STEP // 2, ROW_STEP * y + x, _UNDEFINED)
 
     @staticmethod
     def _product(one: Ints, other: Ints) -> Ints:
@@ -191,17 +240,18 @@ class ValueFitter:
         best = values[np.argsort(-np.bincount(which, allowed.worths), kind="stable")[:LITERALS]].tolist()
         return self._listed([(written(value), np.full(self._scope.size, value)) for value in best])
 
-    def _sums(self, allowed: Allowed, stock: Stock, partners: Stock) -> list[Answer]:
+    def _sums(self, allowed: Allowed, stock: Stock, partners: Stock, sums: int = 0) -> list[Answer]:
         """The best of `stock`, alone or with a partner added. Each saves something, and no two have equal values."""
         added = np.vstack([np.zeros(self._scope.size, np.int64), partners.values])
-        chosen, saved = _best_partners(stock.values, added, np.append(0, partners.bits), *allowed)
-        self._charge(40 + len(stock.bits) * (len(allowed.items) * (1 + len(added) // 100) + len(added) // 10) // 800)
+        allowed = allowed.where(np.lexsort((-allowed.worths, allowed.claims)))
+        chosen, saved = _best_partners(stock.values, added, np.append(0, partners.bits), sums, *allowed)
+        self._charge(40 + len(allowed.items) * (len(stock.bits) + sums // 20) // 500)
         saved -= stock.bits
-        answers: dict[bytes, Answer] = {}
+        answers, least = dict[bytes, Answer](), max(saved.max(initial=0) - MARGIN_BITS, 0)
         for at in np.argsort(-saved, kind="stable")[: 4 * ANSWERS].tolist():
             values = stock.values[at] + added[chosen[at]]
             values[abs(values) >= _UNDEFINED // 2] = _UNDEFINED
-            if saved[at] > 0 and len(answers) < ANSWERS and values.tobytes() not in answers:
+            if saved[at] > least and len(answers) < ANSWERS and values.tobytes() not in answers:
                 terms = (stock.term(at), partners.term(chosen[at] - 1)) if chosen[at] else (stock.term(at),)
                 answers[values.tobytes()] = Answer(terms, values, int(saved[at]))
         return [one for one in answers.values() if self._is_defined(one.values[None])[0]]

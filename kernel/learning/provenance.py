@@ -10,11 +10,12 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from kernel.bank.cookbook import GIVEN, cookbook, pool_name
+from kernel.bank.cookbook import GIVEN, UNKNOWNS, cookbook, pool_name
 from kernel.dsl.terms import BACKGROUND, FIGURE, GRID, INPUT, IT, Term, call, name, substituted, uses, walk
 from kernel.dsl.types import COLOUR, LITERALS
+from kernel.fit.unknowns import PIECE
 from kernel.goals.fitters import cells, objects
-from kernel.goals.reductions import ties, views
+from kernel.goals.reductions import constants, matches, ties, views
 from kernel.prior.parts import USUAL_BACKGROUNDS, Role, parts
 
 Lines = frozenset[str]
@@ -24,11 +25,11 @@ LEAST_TASKS = 2
 
 _WHOLE = ("WHOLE_IMAGE", "SIZED_IMAGE", "FURTHER_IMAGE", "FURTHER_SIZED_IMAGE")
 _POOLS = {
-    Role.OUTPUT: _WHOLE,
-    Role.FEATURE: (*chain(*cells.LEVELS), "SIZED_FIELD"),
+    Role.OUTPUT: (*_WHOLE, *constants.LEVELS),
+    Role.FEATURE: (*chain(*cells.LEVELS), "SIZED_FIELD", *constants.LEVELS),
     Role.VIEW: tuple(views.MOST),
-    Role.SEGMENTATION: ("PLAIN_OBJECTS", "FURTHER_OBJECTS"),
-    Role.ACTION: objects.LEVELS,
+    Role.SEGMENTATION: ("PLAIN_OBJECTS", "FURTHER_OBJECTS", "MATCHED"),
+    Role.ACTION: (*objects.LEVELS, *matches.LEVELS),
     Role.INK: ("INK",),
     Role.TRAIT: ("TRAIT", "COLOUR_TRAIT"),
 }
@@ -36,7 +37,9 @@ _SELECTING = _POOLS | {Role.SEGMENTATION: ("LAYERS",), Role.ACTION: ("CUTTING",)
 _DEFINED = {FIGURE.data: ("FIGURES",), BACKGROUND.data: ("GROUNDS",)}
 _USUAL = (*USUAL_BACKGROUNDS, call("strip", GRID, BACKGROUND))
 _REGIONS, _LAST, _ENDS = ("PARTS", "LINES"), ("LAST_STEP", "PLACED"), ("END",)
+_ARGUMENTS = (*constants.POOLS, *matches.POOLS)
 _KNOWN = {
+    *_ARGUMENTS,
     *chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, _ENDS, ties.POOLS),
     "BEARING",
 }
@@ -138,8 +141,8 @@ class Matcher:
         if pool in GIVEN:
             return self._match_given(pool, term)
         written = self._book[pool].recipes
-        matches = ((self._match(recipe.term, term, {}), line) for recipe, line in written.items())
-        return _any(found | {line} - {""} for found, line in matches if found is not None)
+        tried = ((self._match(recipe.term, term, {}), line) for recipe, line in written.items())
+        return _any(found | {line} - {""} for found, line in tried if found is not None)
 
     def _match_given(self, pool: str, term: Term) -> Lines | None:
         if pool != "SIZE":
@@ -154,6 +157,10 @@ class Matcher:
             agrees = filling.setdefault(pattern.data, term) == term
             return self._in_pool(pool_name(pattern.data), term) if agrees else None
         if term.op == "let" and pattern.op in ("at_origin", "name") and uses(pattern, "output"):
+            return Lines()
+        if pattern.op == "name" and pattern.data in UNKNOWNS:
+            return _any(self._in_pool(pool, each) for pool in _ARGUMENTS for each in walk(term)) or Lines()
+        if pattern == PIECE:
             return Lines()
         if pattern == term or term in _ALIASES.get(pattern, ()):
             return Lines()

@@ -21,6 +21,8 @@ class Role(StrEnum):
     INK = "ink"
     TRAIT = "trait"
     """A number that an object rule's condition tests."""
+    OFFSET = "offset"
+    """The vector that a whole image is moved by."""
 
     @property
     def in_loop(self) -> bool:

@@ -24,7 +24,7 @@ IMPOSSIBLE, RARE_BITS = 999.0, 8.0
 Counts = Mapping[str, Mapping[str, float]]
 """By place, then by symbol."""
 
-_ROLE_TYPES = {Role.SEGMENTATION: LAYERS, Role.INK: COLOUR, Role.TRAIT: NUMBER}
+_ROLE_TYPES = {Role.SEGMENTATION: LAYERS, Role.INK: COLOUR, Role.TRAIT: NUMBER, Role.OFFSET: VECTOR}
 _FORMS = {
     "for_each": ((LAYERS, IMAGE), LAYERS),
     "peers": ((IMAGE,), LAYERS),

@@ -64,7 +64,7 @@ def as_features(painted: Painted) -> list[Learned]:
     return images + [Learned(term, MASK_BITS, Reading.MASK, 1) for term in painted.masks]
 
 
-def _rules(
+def rules_over(
     goal: Goal, scorer: ActionScorer, actions: list[Entry], wanted: Ints, with_coats: bool
 ) -> tuple[list[Learned], float]:
     """What rules over `actions` paint, and the share that the first of them mends."""
@@ -79,7 +79,7 @@ def under(goal: Goal, layers: Term, facts: Facts) -> Work:
     for level in range(len(LEVELS)):
         yield Step(f"objects {level}", {**facts, **progress(goal)})
         with scoring(goal, layers) as scorer:
-            features, share = _rules(goal, scorer, stock(scorer, level), goal.layout.wrong, with_coats=level > 0)
+            features, share = rules_over(goal, scorer, stock(scorer, level), goal.layout.wrong, with_coats=level > 0)
         learn_and_paint(goal, features, effort=level > 0)
         facts = {**facts, "first share": share, "barren": not features}
         if level == 1 and "enumeration" not in goal.search.without:
@@ -100,7 +100,7 @@ def _enumerated_actions(goal: Goal, layers: Term, facts: Facts) -> Work:
             for wanted in aims(goal):
                 best = scorer.best(found, wanted, KEPT_ACTIONS)
                 enumeration.promote(nodes[best[:PROMOTED]])
-                features += _rules(goal, scorer, found.entries(best), wanted, with_coats=True)[0]
+                features += rules_over(goal, scorer, found.entries(best), wanted, with_coats=True)[0]
         learn_and_paint(goal, features, effort=1)
         if enumeration.ended:
             return
@@ -114,5 +114,5 @@ def _enumerated_traits(goal: Goal, layers: Term, facts: Facts) -> Work:
         members.learn_traits()
         numbers = Enumeration(Role.TRAIT, members.bank, goal.search.allowance)
         members.learn_traits(numbers.advance(members.scope, ENUMERATED_TRAITS, members.charge)[0])
-        features, _ = _rules(goal, scorer, stock(scorer, 1), goal.layout.wrong, with_coats=False)
+        features, _ = rules_over(goal, scorer, stock(scorer, 1), goal.layout.wrong, with_coats=False)
     learn_and_paint(goal, features, effort=1)
