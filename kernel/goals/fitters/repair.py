@@ -184,18 +184,24 @@ class Source:
 @method()
 def repair(goal: Goal) -> Work:
     """Of the task's best programs that miss few cells, as they are found."""
-    done: set[Term] = set()
-    while not goal.route and len(done) < OWN_REPAIRS:
-        yield None
-        cells = goal.problem.output_shapes.prod(axis=1).sum()
-        most = NEAR_SHARE * (bitsets.count(goal.layout.wrong) if goal.aligned else cells)
-        if any(fit.errors <= most for fit in goal.search.near_misses.values()):
-            yield Step("choose a repair", {"delay": OWN_DELAY + math.log2(1 + len(done))})
-            near = (fit for fit in goal.search.near_misses.values() if fit.errors <= most)
-            fit = min(near, key=lambda fit: fit.bits + error_bits(fit.errors))
-            if fit.term not in done and fit.bits < goal.max_bits:
-                facts = {"left": fit.errors / most, "length": fit.bits / 30 - 1, "rank": math.log2(1 + len(done))}
-                done.add(fit.term)
-                variation = Variation(goal, {**facts, "delay": OWN_DELAY + facts["rank"]}, turn_delay=OWN_TURN_DELAY)
-                variation.try_programs([fit.term])
-                yield variation.varied(fit.term)
+    if goal.route:
+        return
+    cells = bitsets.count(goal.layout.wrong) if goal.aligned else goal.problem.output_shapes.prod(axis=1).sum()
+    most, done = NEAR_SHARE * int(cells), set[Term]()
+
+    def best() -> Fit | None:
+        near = (fit for fit in goal.search.near_misses.values() if fit.errors <= most and fit.bits < goal.max_bits)
+        fit = min(near, key=lambda fit: fit.bits + error_bits(fit.errors), default=None)
+        return fit if fit and fit.term not in done else None
+
+    while len(done) < OWN_REPAIRS:
+        while not best():
+            yield None
+        rank = math.log2(1 + len(done))
+        yield Step("choose a repair", {"delay": OWN_DELAY + rank})
+        if fit := best():
+            done.add(fit.term)
+            facts = {"left": fit.errors / most, "length": fit.bits / 30 - 1, "rank": rank, "delay": OWN_DELAY + rank}
+            variation = Variation(goal, facts, turn_delay=OWN_TURN_DELAY)
+            variation.try_programs([fit.term])
+            yield variation.varied(fit.term)
