@@ -1,7 +1,7 @@
 """The pools of the cookbook in one scope: distinct values, each with the shortest expression found for it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, product, starmap
+from itertools import product
 
 from kernel.bank.cookbook import Recipe, cookbook
 from kernel.bank.entries import Charge, Entry, shortest
@@ -9,11 +9,13 @@ from kernel.dsl.arena import Value
 from kernel.dsl.lift import MAX_ARITY
 from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
-from kernel.dsl.terms import Term
+from kernel.dsl.terms import GRID, Term
 from kernel.prior import costs
 
 BATCH = 48
 """The budget is charged after so many applications."""
+_new = tuple.__new__
+"""A named tuple's own constructor is a Python function."""
 
 
 def _substitute(recipe: Recipe, filling: Mapping[str, Entry]) -> Term:
@@ -30,8 +32,10 @@ class Bank:
 
     def __init__(self, scope: Scope, given: Mapping[str, list[Entry]], charge: Charge) -> None:
         self.scope, self._cookbook, self._charge = scope, cookbook(), charge
-        self.pools, self._fixed = dict(given), dict[Recipe, Entry]()
-        self._depth, self._filler = scope.arena.depth, (scope.arena.number(0),)
+        self.pools, self._known = dict(given), dict[Recipe, Sequence[Entry]]()
+        self._depth, self._undefined = scope.arena.depth, scope.arena.undefined
+        self._filler = (Entry(scope.arena.number(0), 0, GRID),)
+        """For the arguments that a primitive lacks."""
 
     def __getitem__(self, name: str) -> list[Entry]:
         if name not in self.pools:
@@ -52,19 +56,28 @@ class Bank:
         return found
 
     def _expand(self, recipe: Recipe, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
+        """`filling` has the entries of the holes that occur twice, and `paid` those of them that have been met."""
+        if not filling or filling.keys().isdisjoint(recipe.holes):
+            if (found := self._known.get(recipe)) is None:
+                found = self._work_out(recipe, {}, paid)
+                if self.scope.arena.depth == self._depth:
+                    self._known[recipe] = found
+            return found
+        if recipe.term.op != "name":
+            return self._work_out(recipe, filling, paid)
+        value, bits, term = one = filling[recipe.term.data]
+        if recipe.term.data in paid:
+            return [Entry(value, min(bits, costs.REPEAT_BITS), term)]
+        paid.add(recipe.term.data)
+        return [one]
+
+    def _work_out(self, recipe: Recipe, filling: dict[str, Entry], paid: set[str]) -> Sequence[Entry]:
         op, _, name = recipe.term
         if not recipe.holes:
-            if not (fixed := self._fixed.get(recipe)):
-                fixed = self._fixed[recipe] = Entry(self.scope.value(recipe.term), recipe.bits, recipe.term)
-            return [fixed] if fixed.value != self.scope.arena.undefined else []
+            value = self.scope.value(recipe.term)
+            return [Entry(value, recipe.bits, recipe.term)] if value != self._undefined else []
         if op == "name":
-            if name not in filling:
-                return self[recipe.holes[name]]
-            if name in paid:
-                value, bits, term = filling[name]
-                return [Entry(value, min(bits, costs.REPEAT_BITS), term)]
-            paid.add(name)
-            return [filling[name]]
+            return self[recipe.holes[name]]
         if op in PRIMITIVES:
             return self._apply(op, [self._expand(part, filling, paid) for part in recipe.parts])
         return self._expand_form(recipe, filling)
@@ -79,22 +92,20 @@ class Bank:
             bits = recipe.bits + sum([one.bits - 1 for one in entries])
             found.append(Entry(scope.value(recipe.term), bits, _substitute(recipe, filled)))
         self._charge(8 * len(found))
-        return [one for one in found if one.value != self.scope.arena.undefined]
+        return [one for one in found if one.value != self._undefined]
 
     def _apply(self, op: str, arguments: list[Sequence[Entry]]) -> list[Entry]:
-        """Every combination of `arguments`. This is the search's inner loop, so `itertools` runs it."""
-        if not all(arguments):
-            return []
-        values, lengths, terms = zip(*[zip(*entries, strict=True) for entries in arguments], strict=True)
-        calls = product((self.scope.arena.words,), *values, *[self._filler] * (MAX_ARITY - len(values)))
-        applied, results = starmap(PRIMITIVES[op].kernel, calls), list[Value]()
-        while batch := list(islice(applied, BATCH)):
-            results += batch
-            self._charge(len(batch))
-        found: dict[Value, tuple[int, tuple[Term, ...]]] = {}
-        for value, bits, args in zip(results, map(sum, product(*lengths)), product(*terms), strict=True):
-            if value not in found or bits < found[value][0]:
-                found[value] = bits, args
-        found.pop(self.scope.arena.undefined, None)
-        base = costs.symbol_bits(op)
-        return [Entry(value, base + bits, Term(op, args)) for value, (bits, args) in found.items()]
+        """Every combination of `arguments`. This is the search's inner loop, so it calls as little Python as it can."""
+        kernel, words, base = PRIMITIVES[op].kernel, self.scope.arena.words, costs.symbol_bits(op)
+        arity, found, undefined, done = len(arguments), dict[Value, Entry](), self._undefined, 0
+        for a, b, c, d in product(*arguments, *[self._filler] * (MAX_ARITY - arity)):
+            value, done = kernel(words, a[0], b[0], c[0], d[0]), done + 1
+            if value != undefined:
+                bits = base + a[1] + b[1] + c[1] + d[1]
+                if value not in found or bits < found[value][1]:
+                    found[value] = _new(Entry, (value, bits, _new(Term, (op, (a[2], b[2], c[2], d[2])[:arity], None))))
+            if done == BATCH:
+                self._charge(done)
+                done = 0
+        self._charge(done)
+        return [*found.values()]

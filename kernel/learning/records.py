@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from kernel.dsl.terms import Term, walk
 from kernel.grid import Grid
 from kernel.solver.agenda import Done
-from kernel.solver.ranking import Answer
+from kernel.solver.answers import Answer
+from kernel.solver.likeness import Floats
+from kernel.solver.merits import task_merits
 from kernel.solver.search import TaskSearch, collector_off, compile_all
 from kernel.solver.settings import Settings
 from kernel.task import Task
@@ -45,6 +47,14 @@ class Right(NamedTuple):
     loss: float
 
 
+class Shortlist(NamedTuple):
+    """The answers that were ranked for one test input."""
+
+    merits: Floats
+    task: Floats
+    right: NDArray[np.bool_]
+
+
 class Record(NamedTuple):
     lesson: Lesson
     steps: list[StepRecord]
@@ -56,6 +66,7 @@ class Record(NamedTuple):
     places: list[int | None]
     """For each test input, the place of the right guess, from 0."""
     seconds: float
+    shortlists: Sequence[Shortlist] = ()
 
 
 def record(lesson: Lesson, settings: Settings) -> Record:
@@ -98,4 +109,13 @@ class _Recorder:
             places.append(next((at for at, guess in enumerate(guesses) if np.array_equal(guess.grid, truth)), None))
         used = {part for programs in right for one in programs for part in walk(one.term)}
         learned = {term: step for term, step in self._learned.items() if term in used}
-        return Record(self._lesson, self._steps, self._offers, learned, right, places, solution.seconds)
+        task, ranked = (
+            task_merits(self._search.task),
+            zip(self._search.ranking.shortlists(), self._lesson.answers, strict=True),
+        )
+        shortlists = [
+            Shortlist(merits, task, np.array([np.array_equal(one.grid, truth) for one in answers]))
+            for (answers, merits), truth in ranked
+            if answers
+        ]
+        return Record(self._lesson, self._steps, self._offers, learned, right, places, solution.seconds, shortlists)

@@ -1,6 +1,7 @@
 """The length of a program, in bits."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 from kernel.dsl.piece import CLEAR
@@ -10,6 +11,8 @@ from kernel.dsl.types import LITERALS, literals
 PRIMITIVE_BITS = 5
 REPEAT_BITS = 3
 """What a part costs when the program has it already."""
+FLAWED_PAIR_BITS, LEAST_PAIRS_FOR_FLAW, FURTHER_PAIR_BITS = 36, 3, 10
+"""One noisy pair is likelier than a program that is wrong on several."""
 
 _BITS = {
     **dict.fromkeys(("let", "name", "at_origin", "place", "peers", "paint", "clear", "wash", "uniform"), 0),
@@ -42,6 +45,16 @@ def number_bits(number: int) -> int:
 def error_bits(errors: int) -> int:
     """What it costs to correct so many wrong cells."""
     return 0 if not errors else 40 + round(24 * math.sqrt(errors))
+
+
+def correction_bits(errors: Sequence[int]) -> int:
+    """What it costs to correct so many wrong cells in each pair. One of several pairs may be written off as flawed."""
+    total, worst, missed = sum(errors), max(errors), sum(map(bool, errors))
+    by_cell = error_bits(total) + FURTHER_PAIR_BITS * max(missed - 1, 0)
+    if not total or len(errors) < LEAST_PAIRS_FOR_FLAW:
+        return by_cell
+    flawed = FLAWED_PAIR_BITS + round(6 * math.log2(1 + worst))
+    return min(by_cell, flawed + error_bits(total - worst) + FURTHER_PAIR_BITS * (missed - 1))
 
 
 def own_bits(term: Term) -> int:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kernel.dsl.store import ArenaFullError
 from kernel.dsl.terms import GRID
+from kernel.dsl.types import LITERALS
 from kernel.fit.problem import Fit
 from kernel.goals.goal import Facts, Goal, Search
 from kernel.goals.methods import Step, Work, methods
@@ -62,6 +63,8 @@ class Agenda:
     def steps(self, task: Callable[[], Goal]) -> Iterator[Done]:
         """Pose the `task`, and run step after step until none is left."""
         arena = self._search.arena
+        for _, constant in LITERALS.values():  # Stored out here, they stay, and are quick to find.
+            arena.number(constant)
         while any(self._queues.values()) or not self.goals:
             with arena.temporary():
                 if not self.goals:

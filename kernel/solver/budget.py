@@ -5,18 +5,22 @@ import time
 
 from kernel.solver.settings import DEFAULT_SECONDS, Settings
 
+RANKING_SECONDS, RANKING_SECONDS_PER_CELL = 0.008, 5e-6
+"""Ranking the guesses comes out of the same time."""
+
 
 class OutOfBudgetError(Exception):
     """Ends a search. Its argument names the budget that ran out."""
 
 
 class Budget:
-    """Every pass charges its work here, in evaluations."""
+    """Every step charges its work here, in evaluations."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, test_cells: int = 0) -> None:
         unlimited = settings.seconds is None and settings.evaluations is None
         self._seconds = DEFAULT_SECONDS if unlimited else math.inf if settings.seconds is None else settings.seconds
         self._evaluations = math.inf if settings.evaluations is None else settings.evaluations
+        self._reserve = RANKING_SECONDS + RANKING_SECONDS_PER_CELL * test_cells
         self._started = time.thread_time()
         self._next_look = 0.0
         self.spent = 0
@@ -35,7 +39,7 @@ class Budget:
             raise OutOfBudgetError("evaluations")
         # The CPU clock costs a system call, and runs no faster than the wall clock, which costs none.
         if (now := time.monotonic()) >= self._next_look:
-            left = 0.98 * self._seconds - 0.004 - self.seconds  # Ranking the guesses comes out of the same time.
+            left = 0.98 * self._seconds - min(self._reserve, self._seconds / 2) - self.seconds
             if left <= 0:
                 raise OutOfBudgetError("seconds")
             self._next_look = now + left

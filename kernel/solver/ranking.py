@@ -1,29 +1,30 @@
-"""From candidate programs to three different guesses for each test input."""
+"""From candidate programs to different guesses for each test input."""
 
 import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from kernel.dsl.printer import program_text
+from kernel.dsl.simplify import simplified_text
 from kernel.dsl.terms import Term
 from kernel.fit.distances import distances
 from kernel.fit.problem import Problem
-from kernel.grid import Grid
 from kernel.prior import costs
 from kernel.prior.costs import error_bits
-from kernel.solver.evidence import output_bits, untaught_share
+from kernel.solver.answers import Answer, Candidate
+from kernel.solver.chances import chances
 from kernel.solver.invariants import Invariants
+from kernel.solver.likeness import Floats
+from kernel.solver.merits import answer_merits, task_merits
+from kernel.solver.sample import sample
 from kernel.solver.solution import Guess
 from kernel.task import Task
 
 GUESSES = 3
-SUPPORTERS = 12
-TEMPERATURE = 4
-"""A program's weight halves with every so many bits."""
-EVEN_ODDS_BITS, ODDS_BITS = 88, 16
-"""A logistic curve from a score to the chance of being right, read from the training tasks."""
+SHORTLIST, SHORTLIST_CELLS = 14, 30_000
+"""So many answers for a test input are ranked by all that is known of them; fewer if the tests are very large."""
+SPARE_BITS = 10
+"""A program that scores so much worse than the last guess may still be ranked above it."""
 MAX_BITS = 260
 """No longer program is looked for."""
 
@@ -32,42 +33,13 @@ def _doubt(score: float, evidence: int) -> float:
     return min(max(score - 0.5 * evidence, 0), 30)
 
 
-class Candidate(NamedTuple):
-    score: int
-    """Length, corrections, and what the guess loses by breaking invariants; in bits."""
-    loss: float
-    term: Term
-
-
-@dataclass
-class Answer:
-    """A grid, and the programs that give it."""
-
-    grid: Grid
-    penalty: int
-    candidates: list[Candidate] = field(default_factory=list)
-
-    def add(self, candidate: Candidate) -> None:
-        others = [one for one in self.candidates if one.term != candidate.term]
-        self.candidates = sorted([*others, candidate], key=lambda one: one.score)[:SUPPORTERS]
-
-    @property
-    def best(self) -> Candidate:
-        return self.candidates[0]
-
-    @property
-    def score(self) -> float:
-        """Programs that agree add their weight, the better ones more fully."""
-        scores = [one.score for one in self.candidates]
-        weight = sum(2 ** ((scores[0] - score) / TEMPERATURE) / place for place, score in enumerate(scores, 1))
-        return scores[0] - TEMPERATURE * math.log2(weight)
-
-
 class Ranking:
     """Runs the programs that it is offered on the task, and keeps their answers."""
 
-    def __init__(self, task: Task, problem: Problem, by_loss: bool = False) -> None:
+    def __init__(self, task: Task, problem: Problem, by_loss: bool = False, guesses: int = GUESSES) -> None:
         self._task, self._problem, self._by_loss = task, problem, by_loss
+        self._sample, self._guesses = sample(task), guesses
+        self._ranked: tuple[tuple[Guess, ...], ...] | None = None
         self._invariants = Invariants(task.train)
         self.answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self.offered: dict[Term, int] = {}
@@ -89,21 +61,21 @@ class Ranking:
 
     def worth(self, bits: int, errors: int) -> bool:
         """Whether a program of about this length could change the guesses."""
-        return 0.7 * bits + error_bits(errors) < self._cutoff
+        return 0.7 * bits + error_bits(errors) < self._cutoff + SPARE_BITS
 
     def offer(self, term: Term, discount: int = 0) -> None:
         if self.offered.get(term, -1) >= discount:
             return
-        self.offered[term] = discount
+        self.offered[term], self._ranked = discount, None
         problem, scope = self._problem, self._problem.scope
         with scope.arena.temporary():
             image = np.array([scope.value(term)])
             gaps = distances(problem.words, image, problem.outputs, problem.pairs, 0)[0]
             grids = [scope.grid(image[0], example) for example in range(problem.pairs, scope.size)]
-        errors = round((np.minimum(gaps, 1) * problem.output_shapes.prod(axis=1)).sum())
-        # One noisy pair is likelier than a program that is wrong on several.
-        score = costs.bits(term) - discount + error_bits(errors) + 10 * max(int((gaps > 0).sum()) - 1, 0)
-        score += round(1e4 * gaps.mean()) if self._by_loss else 0
+        wrong = (np.minimum(gaps, 1) * problem.output_shapes.prod(axis=1)).round().astype(int).tolist()
+        loss, errors, missed = float(gaps.mean()), sum(wrong), sum(map(bool, wrong))
+        score = costs.bits(term) - discount + costs.correction_bits(wrong)
+        score += round(1e4 * loss) if self._by_loss else 0
         worst = 0
         for answers, source, grid in zip(self.answers, self._task.tests, grids, strict=True):
             if grid is None:
@@ -112,45 +84,38 @@ class Ranking:
             key = (len(grid), grid.tobytes())
             if key not in answers:
                 answers[key] = Answer(grid, self._invariants.penalty(source, grid))
-            answers[key].add(Candidate(int(score) + answers[key].penalty, float(gaps.mean()), term))
+            answers[key].add(Candidate(int(score) + answers[key].penalty, loss, term, errors, missed, discount))
             worst = max(worst, score + answers[key].penalty)
         if not errors:
             self.shortest_exact = min(self.shortest_exact, int(worst))
-        thirds = (
-            sorted(answer.best.score for answer in answers.values())[GUESSES - 1 : GUESSES] for answers in self.answers
+        lasts = (
+            sorted(answer.best.score for answer in answers.values())[self._guesses - 1 : self._guesses]
+            for answers in self.answers
         )
-        self._cutoff = max(min(third, default=math.inf) for third in thirds)
+        self._cutoff = max(min(last, default=math.inf) for last in lasts)
         problem.charge(20)
 
+    def shortlists(self) -> Iterator[tuple[list[Answer], Floats]]:
+        """For each test input, the answers with the best scores, and their merits."""
+        length = max(min(SHORTLIST, SHORTLIST_CELLS // sum(test.size for test in self._task.tests)), self._guesses)
+        for source, answers in zip(self._task.tests, self.answers, strict=True):
+            best = sorted(answers.values(), key=lambda answer: answer.score)[:length]
+            yield best, answer_merits(self._problem.scope.arena, self._sample, source, best) if best else np.zeros(0)
+
     def guesses(self) -> tuple[tuple[Guess, ...], ...]:
-        tests = zip(self._task.tests, self.answers, strict=True)
-        return tuple(self._guesses(source, list(answers.values())) for source, answers in tests)
+        if self._ranked is None:
+            self._ranked = tuple(self._best(*shortlist) if shortlist[0] else () for shortlist in self.shortlists())
+        return self._ranked
 
-    def _trust(self, source: Grid, answer: Answer) -> float:
-        """What is left of a guess's chance where the examples say little, or its program misses them."""
-        length = costs.bits(answer.best.term)
-        accident = 1 / (1 + 2 ** min((output_bits(self._task) - length / 3 - 8) / 2, 50))
-        lone = 0.5 if len(self._task.train) == 1 else 1
-        untaught = 0.1 if untaught_share(self._task, source, answer.grid) else 1
-        missed = math.exp(-100 * answer.best.loss) / 4 if self._by_loss and answer.best.loss else 1
-        return (1 - 0.8 * accident) * lone * untaught * missed
+    def _best(self, answers: list[Answer], merits: Floats) -> tuple[Guess, ...]:
+        found = chances(merits, task_merits(self._sample))
+        order = np.argsort(-found, kind="stable")
+        if self._by_loss:  # The paper's method keeps its own order. The ranker has seen few programs that are far off.
+            order = np.arange(len(answers))
+            found *= [math.exp(-100 * answer.best.loss) / 4 if answer.best.loss else 1 for answer in answers]
+        return tuple(_guess(answers[at], found[at]) for at in order[: self._guesses].tolist())
 
-    def _guesses(self, source: Grid, answers: list[Answer]) -> tuple[Guess, ...]:
-        ranked = sorted(answers, key=lambda answer: answer.score)[:GUESSES]
-        scores = np.array([answer.score for answer in ranked])
-        if not ranked:
-            return ()
-        # The chance that any is right falls with the best score; rivals share it by their weights.
-        best = ranked[0].best
-        length = costs.bits(best.term) + 80 * (best.loss > 0) if self._by_loss else scores[0]
-        chance = 0.98 / (
-            1 + math.exp(min((length + _doubt(length, self._evidence) / 2 - EVEN_ODDS_BITS) / ODDS_BITS, 50))
-        )
-        weights = 2 ** ((scores[0] - scores) / TEMPERATURE)
-        chances = chance * weights / weights.sum() * [self._trust(source, answer) for answer in ranked]
-        return tuple(
-            Guess(
-                answer.grid, program_text(answer.best.term), answer.best.loss, answer.best.score, round(float(share), 3)
-            )
-            for answer, share in zip(ranked, chances, strict=True)
-        )
+
+def _guess(answer: Answer, chance: float) -> Guess:
+    best = answer.best
+    return Guess(answer.grid, simplified_text(best.term), best.loss, best.score, math.floor(1000 * chance) / 1000)

@@ -27,6 +27,7 @@ from kernel.jit import KERNELS
 from kernel.solver import paper
 from kernel.solver.agenda import Agenda, Done
 from kernel.solver.budget import Budget, OutOfBudgetError
+from kernel.solver.likeness import prepare_measures
 from kernel.solver.ranking import Ranking
 from kernel.solver.sample import sample
 from kernel.solver.settings import Settings
@@ -61,6 +62,7 @@ def compile_all() -> None:
     for kernel in KERNELS:
         kernel.load()
     cookbook()
+    prepare_measures()
     prepare_grammars()
     gc.freeze()
 
@@ -80,7 +82,11 @@ class TaskSearch:
     """One search, whose parts can be looked at afterwards."""
 
     def __init__(self, task: Task, settings: Settings, known: Sequence[str] = (), arena: Arena | None = None) -> None:
-        self.task, self.settings, self.budget = sample(task), settings, Budget(settings)
+        self.task, self.settings, self.budget = (
+            sample(task),
+            settings,
+            Budget(settings, sum(test.size for test in task.tests)),
+        )
         arena, self._examples = arena or Arena(), Examples.of(self.task)
         self._definitions = Definitions(backgrounds(self._examples.inputs)[0])
         # The paper's budget is a count of individuals alone.

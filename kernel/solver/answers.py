@@ -1,0 +1,46 @@
+"""A grid for a test input, and the programs that give it."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kernel.dsl.terms import Term
+from kernel.grid import Grid
+
+SUPPORTERS = 12
+TEMPERATURE = 4
+"""A program's weight halves with every so many bits."""
+
+
+class Candidate(NamedTuple):
+    score: int
+    """Length, corrections, and what the guess loses by breaking invariants; in bits."""
+    loss: float
+    term: Term
+    errors: int = 0
+    """Wrong cells of the training pairs."""
+    missed: int = 0
+    """Training pairs that have any."""
+    discount: int = 0
+
+
+@dataclass
+class Answer:
+    grid: Grid
+    penalty: int
+    candidates: list[Candidate] = field(default_factory=list)
+
+    def add(self, candidate: Candidate) -> None:
+        others = [one for one in self.candidates if one.term != candidate.term]
+        self.candidates = sorted([*others, candidate], key=lambda one: one.score)[:SUPPORTERS]
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+    @property
+    def score(self) -> float:
+        """Programs that agree add their weight, the better ones more fully."""
+        scores = [one.score for one in self.candidates]
+        weight = sum(2 ** ((scores[0] - score) / TEMPERATURE) / place for place, score in enumerate(scores, 1))
+        return scores[0] - TEMPERATURE * math.log2(weight)
