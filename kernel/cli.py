@@ -130,6 +130,13 @@ def build_parser() -> Parser:
     solve.add_argument("--scheduler", metavar="ADDRESS", help="run the searches on this Dask cluster")
     add_search_options(solve)
 
+    fit = command("fit", "fit the prior, the agenda and the ranker on tasks with known answers")
+    fit.add_argument("source", nargs="+", metavar="SOURCE", help=_SOURCE)
+    fit.add_argument("--programs", type=Path, metavar="FILE", help='JSON Lines, each with a true "program"')
+    fit.add_argument("--out", type=Path, default=Path("fitted"), metavar="DIR", help="default: %(default)s")
+    fit.add_argument("--seconds-per-task", type=duration, default=4.0, metavar="S", help="default: %(default)g")
+    fit.add_argument("--jobs", type=whole_number(1), metavar="N", help="worker processes (default: one for each core)")
+
     score = command("score", "score a submission")
     score.add_argument("submission", type=Path, metavar="SUBMISSION", help=_SUBMISSION)
     score.add_argument("source", metavar="SOURCE", help=_SOURCE)

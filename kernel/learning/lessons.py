@@ -29,13 +29,13 @@ def variants(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
 def _ruleless(dice: np.random.Generator, number: int) -> Lesson:
     """Outputs that are one random colour, or that rename colours which only the test has."""
     side, crowded, names = dice.integers(4, 10), dice.uniform(0.1, 0.8), dice.permutation(10).astype(np.uint8)
-    shape = [(1, 1), (side, side), (2, 2), (1, 1), ()][number % 5]
+    plain = (1, int(side), 2, 1, 0)[number % 5]
 
     def pair(colours: int) -> Pair:
         source = (dice.integers(1, colours, (side, side)) * (dice.random((side, side)) < crowded)).astype(np.uint8)
-        return Pair(source, np.full(shape, dice.integers(1, 10), np.uint8) if shape else names[source])
+        return Pair(source, np.full((plain, plain), dice.integers(1, 10), np.uint8) if plain else names[source])
 
-    train, test = tuple(pair(10 if shape else 4) for _ in range(dice.integers(1, 5))), pair(10)
+    train, test = tuple(pair(10 if plain else 4) for _ in range(dice.integers(1, 5))), pair(10)
     return Lesson(Task("", train, (test.input,)), [test.output])
 
 

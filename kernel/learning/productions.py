@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from kernel.bank.cookbook import cookbook
 from kernel.dsl.terms import Term, colour
 from kernel.prior.parts import Part, Role, parts
-from kernel.prior.productions import Counts, choices, place_name, symbol_of
+from kernel.prior.productions import Counts, Productions, choices, place_name, symbol_of
 
 WRITTEN_WEIGHT = 3.0
 """Enumeration is there for what the recipes miss, so a written program counts more than a found one."""
@@ -53,3 +55,13 @@ def count_productions(found: Iterable[Sequence[Term]], written: Iterable[Term]) 
         place: {symbol: round(count, 1) for symbol, count in row.most_common() if count >= 0.05}
         for place, row in sorted(counts.items())
     }
+
+
+def held_out_bits(found: Sequence[Sequence[Term]], written: Sequence[Term], folds: int = 5) -> tuple[float, float]:
+    """The mean cost of a written program's parts by the hand-set costs, and by counts that leave it out."""
+    hand, totals = Productions({}), np.zeros(2)
+    for fold in range(folds):
+        fitted = Productions(count_productions(found, [one for at, one in enumerate(written) if at % folds != fold]))
+        for part in {part for program in written[fold::folds] for part in parts(program)}:
+            totals += hand.part_bits(part), fitted.part_bits(part)
+    return totals[0] / len(written), totals[1] / len(written)

@@ -18,6 +18,8 @@ from kernel.solver.search import TaskSearch, collector_off, compile_all
 from kernel.solver.settings import Settings
 from kernel.task import Task
 
+LUCKY_BITS = 80
+
 
 class Lesson(NamedTuple):
     task: Task
@@ -67,6 +69,13 @@ class Record(NamedTuple):
     """For each test input, the place of the right guess, from 0."""
     seconds: float
     shortlists: Sequence[Shortlist] = ()
+
+    @property
+    def true_programs(self) -> list[Term]:
+        """The shortest that are right on the pairs and on every test, unless they are long enough to be lucky."""
+        everywhere = set.intersection(*({one.term for one in programs} for programs in self.right))
+        exact = [one for one in self.right[0] if one.term in everywhere and not one.loss]
+        return [one.term for one in exact[:3] if one.score <= min(exact[0].score + 4, LUCKY_BITS)]
 
 
 def record(lesson: Lesson, settings: Settings) -> Record:

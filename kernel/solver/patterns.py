@@ -25,7 +25,7 @@ def _keys(source: Grid, result: Grid, ground: int) -> Ints:
     for i in range(height):
         for j in range(width):
             own, old = cell(result, i, j), cell(source, i, j) if aligned else ground
-            patch, outline, old_outline, edits, beside = own, np.int64(own == ground), np.int64(old == ground), 0, 0
+            patch, outline, old_outline, edits, beside = own, int(own == ground), int(old == ground), 0, 0
             for dy, dx in NEIGHBOURS:
                 new = cell(result, i + dy, j + dx)
                 was = cell(source, i + dy, j + dx) if aligned else ground

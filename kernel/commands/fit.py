@@ -1,0 +1,99 @@
+"""`arc-evolve fit`: the prior, the agenda and the ranker, from searches of tasks with known answers."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+import joblib
+
+from kernel.commands import common
+from kernel.dsl.parser import ProgramError
+from kernel.dsl.program import parse
+from kernel.dsl.terms import Term
+from kernel.errors import UserError, warn
+from kernel.files.disk import read_text
+from kernel.files.output import write_files
+from kernel.files.sources import Selection, load_tasks
+from kernel.learning.lessons import faulty_answers, variants
+from kernel.learning.productions import count_productions, held_out_bits
+from kernel.learning.provenance import task_counts
+from kernel.learning.records import Lesson, Record, record
+from kernel.pipeline.digest import solver_digest
+from kernel.pipeline.resources import worker_count
+from kernel.solver.settings import Settings
+
+VARIANT_SHARE = 0.25
+"""Of the time for a task, that each of its variants gets."""
+
+
+def run(arguments: Namespace) -> int:
+    if not find_spec("sklearn"):
+        raise UserError("fitting needs scikit-learn: install the extra 'fit'")
+    selection = Selection(tuple(arguments.task), arguments.every, arguments.offset)
+    lessons = [lesson for source in arguments.source for lesson in _lessons(source, selection)]
+    written = _written(arguments.programs) if arguments.programs else []
+    seconds = arguments.seconds_per_task
+    whole = _searched(lessons, seconds, arguments)
+    reduced = _searched(list(variants(lessons)), VARIANT_SHARE * seconds, arguments)
+    write_files(arguments.out, fitted_files(whole, reduced, written))
+    right = sum(place is not None for each in whole for place in each.places)
+    print(f"Fitted on {len(whole)} tasks, with {right} outputs right, and {len(written)} written programs.")
+    if len(written) > 1:
+        hand, fitted = held_out_bits([each.true_programs for each in whole], written)
+        print(f"Held out, a written program's parts cost {fitted:.1f} bits, against {hand:.1f} by the hand-set costs.")
+    print(f"Wrote the weights to {arguments.out}. To use them, copy its JSON files to kernel/prior/.")
+    return 0
+
+
+def fitted_files(whole: Sequence[Record], reduced: Sequence[Record], written: Sequence[Term]) -> dict[str, str]:
+    from kernel.learning.agenda import fit_agenda
+    from kernel.learning.ranker import fit_ranker
+
+    shortlists = [shortlist for each in (*whole, *reduced) for shortlist in each.shortlists]
+    if len({bool(each.right.any()) for each in shortlists}) < 2:
+        raise UserError("fitting needs tasks that the search gets right and tasks that it misses: name more")
+    found = [each.true_programs for each in whole]
+    weights = {
+        "productions.json": count_productions(found, written),
+        "agenda.json": fit_agenda([*whole, *(each for each in reduced if each.lesson.task.id)]),
+        "ranker.json": fit_ranker(shortlists, faulty_answers([each.lesson for each in whole])),
+    }
+    uses = task_counts([*([one.term for right in each.right for one in right] for each in whole)])
+    files = {
+        name: json.dumps(data, separators=(",", ":")).replace("},", "},\n") + "\n" for name, data in weights.items()
+    }
+    return files | {"recipes-used.txt": "".join(f"{tasks:5} {line}\n" for line, tasks in uses.items())}
+
+
+def _lessons(source: str, selection: Selection) -> list[Lesson]:
+    found = load_tasks(source, selection)
+    common.warn_of(problem for _, problem in found.problems)
+    if not found.answers:
+        raise UserError(f"{source}: its tasks have no known answers")
+    return [Lesson(task, found.answers[id]) for id, task in found.tasks.items() if id in found.answers]
+
+
+def _written(path: Path) -> list[Term]:
+    programs = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        try:
+            programs += [parse(json.loads(line)["program"]).term] if line.strip() else []
+        except (ValueError, KeyError, TypeError) as error:
+            cause = error if isinstance(error, ProgramError) else 'expected a JSON object with a "program"'
+            raise UserError(f"{path}, line {number}: {cause}") from None
+    return programs
+
+
+def _record(_solver: str, lesson: Lesson, seconds: float) -> Record:
+    return record(lesson, Settings(seconds=seconds))
+
+
+def _searched(lessons: list[Lesson], seconds: float, arguments: Namespace) -> list[Record]:
+    """The searches are kept in `--out`, so that a fit that was stopped goes on where it was."""
+    warn(f"Searching {len(lessons)} tasks for up to {seconds:g} s each.")
+    kept, solver = joblib.Memory(arguments.out / "searches", verbose=0).cache(_record), solver_digest()
+    return joblib.Parallel(worker_count(arguments.jobs))(
+        joblib.delayed(kept)(solver, each, seconds) for each in lessons
+    )
