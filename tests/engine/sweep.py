@@ -80,7 +80,8 @@ def search():
         for method, evaluations in (("full", 600_000), ("ge", 10_000)):
             solution = solve_task(task, Settings(method, evaluations=evaluations))
             assert solution.stopped == "solved" or solution.evaluations >= evaluations
-            assert solution.guesses[0], "a search made no guess"
+            # The full method offers only images of the outputs' sizes, and none has those of the last task.
+            assert solution.guesses[0] or (method, outputs) == ("full", (1, 2)), "a search made no guess"
             for guess in solution.guesses[0]:
                 assert np.array_equal(parse(guess.program)(task.tests[0]), guess.grid)
 
