@@ -11,7 +11,7 @@ from kernel.errors import needing_posix
 __version__ = "0.1.0"
 
 _HOMES = {
-    "kernel.api": "explain judge load load_plugin merge solve solve_many solve_set",
+    "kernel.api": "explain judge load load_plugin merge rank solve solve_many solve_set",
     "kernel.report.results": "TaskSolution",
     "kernel.dsl.program": "parse UndefinedError",
     "kernel.dsl.parser": "ProgramError",

@@ -13,14 +13,15 @@ from numpy.typing import ArrayLike
 
 from kernel.cli import MERGE_CONFIDENCE
 from kernel.commands.common import checked_hints, compile_here, warn_of
+from kernel.commands.merge import merged_into
 from kernel.errors import UserError
 from kernel.files.plugins import installed_plugins, load_plugins, warn_of_uncalled
 from kernel.files.sources import load_tasks
-from kernel.grid import as_grid
+from kernel.grid import Grid, as_grid
 from kernel.pipeline.attempt import Outcome
-from kernel.pipeline.merge import merge_files
 from kernel.pipeline.run import Run, RunOptions, local_searchers
 from kernel.pipeline.stream import outcomes
+from kernel.pipeline.weighing import RANKED_GUESSES, Question, chances_of
 from kernel.report.pictures import Picture, Row, picture
 from kernel.report.results import Explanation, LoadedTask, TaskSolution
 from kernel.solver.settings import METHODS, PARTS, Settings
@@ -145,12 +146,54 @@ def solve_set(
     return Path(out)
 
 
-def merge(run: str | Path, other: str | Path, out: str | Path = "merged", confidence: float = MERGE_CONFIDENCE) -> Path:
-    """`arc-evolve merge`. Returns the folder of the merged submission."""
-    if not 0 <= confidence <= 1:
+def merge(
+    *inputs: Any,
+    out: str | Path | None = None,
+    confidence: float = MERGE_CONFIDENCE,
+    source: str | Path | None = None,
+) -> Path:
+    """`arc-evolve merge`, of paths or lists of them. Returns the folder of the merged submission.
+
+    Unless `out` is named, a third argument is `out` and a fourth `confidence`.
+    """
+    if out is None:
+        if len(inputs) > 4:
+            raise ValueError("name out= to merge more than two inputs, or list them")
+        inputs, (out, confidence) = inputs[:2], (*inputs[2:], *("merged", confidence)[len(inputs[2:]) :])
+    if not (isinstance(confidence, Real) and 0 <= confidence <= 1):
         raise ValueError(f"confidence must be from 0 to 1, not {confidence!r}")
-    warn_of(merge_files(Path(run), Path(other), Path(out), confidence).problems)
-    return Path(out)
+    paths = [path for each in inputs for path in ([each] if isinstance(each, str | Path) else each)]
+    merged_into(folder := Path(out or "."), paths, source, confidence)
+    return folder
+
+
+def rank(
+    task: AnyTask,
+    candidates: Iterable[Iterable[ArrayLike]],
+    seconds: float | None = None,
+    *,
+    evaluations: int | None = None,
+    seed: int = Settings.seed,
+) -> list[list[float]]:
+    """For each test input, the chance that each of its `candidates` is right, in their order.
+
+    It comes from a search, and from how like the training pairs a grid is. One that is no valid grid gets 0.
+    """
+    loaded, lists = LoadedTask.of(task).without_answers(), [list(map(_grid_or_none, each)) for each in candidates]
+    if len(lists) != len(loaded.tests):
+        raise ValueError(f"candidates must have a list of grids for each of the {len(loaded.tests)} test inputs")
+    solution, ranked = solve(loaded, seconds, evaluations=evaluations, seed=seed, guesses=RANKED_GUESSES), []
+    for index, (grids, found) in enumerate(zip(lists, solution.guesses, strict=True)):
+        valid = iter(chances_of(Question(loaded, index, found, [[grid] for grid in grids if grid is not None])))
+        ranked.append([0.0 if grid is None else next(valid) for grid in grids])
+    return ranked
+
+
+def _grid_or_none(cells: ArrayLike) -> Grid | None:
+    try:
+        return as_grid(cells)
+    except ValueError:
+        return None
 
 
 def explain(program: object, grid: ArrayLike) -> Explanation:

@@ -187,11 +187,12 @@ def build_parser() -> Parser:
     usage.add_argument("run", type=Path, metavar="RUN", help=_RUN)
     usage.add_argument("source", metavar="SOURCE", help=_SOURCE)
 
-    merge = command("merge", "combine a run with another solver's submission", reads_tasks=False)
-    merge.add_argument("run", type=Path, metavar="RUN", help=_RUN)
-    merge.add_argument("other", type=Path, metavar="SUBMISSION", help=_SUBMISSION)
+    merge = command("merge", "combine runs and other solvers' submissions", reads_tasks=False)
+    about = f"a run ({_RUN}) or a submission ({_SUBMISSION}); the last may be the SOURCE"
+    merge.add_argument("inputs", nargs="+", metavar="INPUT", help=about)
+    merge.add_argument("--source", metavar="SOURCE", help=f"the tasks, by which to weigh every guess: {_SOURCE}")
     merge.add_argument("--out", type=Path, default=Path("merged"), metavar="DIR", help="default: %(default)s")
-    about = "the run's guesses with at least this confidence go first (default: %(default)s)"
+    about = "without a SOURCE, a run's guesses with at least this confidence go first (default: %(default)s)"
     merge.add_argument("--confidence", type=share, default=MERGE_CONFIDENCE, metavar="P", help=about)
 
     experiment = command("experiment", "compare methods and settings over several seeds")

@@ -109,10 +109,30 @@ def test_merge_leaves_out_an_id_that_is_not_text(here):
     assert set(colours(here.path / "merged")) == {"a_0"}
 
 
-def test_merge_wants_a_run_first(here):
+def test_merge_names_an_input_that_is_missing(here):
     here.write("theirs.json", {"a": [attempts(1, 2)]})
-    [line] = here.run("merge", "theirs.json", "theirs.json", status=2).splitlines()
-    assert "name the folder that solve wrote" in line and not (here.path / "merged").exists()
+    [line] = here.run("merge", "gone", "theirs.json", status=2).splitlines()
+    assert "gone" in line and not (here.path / "merged").exists()
+
+
+def test_merge_takes_any_number_of_runs_and_submissions_and_its_own_output(here):
+    store_run(here.path / "one", {"a": (mirror_task("a"), [guess([[4]], confidence=0.6)])})
+    store_run(here.path / "two", {id: (mirror_task(id), [guess([[5]], confidence=0.8)]) for id in "ac"})
+    here.write("x.json", {"a": [attempts(6, 7)], "b": [attempts(6, 7)]})
+    here.write("y.json", {"a": [attempts(8, 7)], "b": [attempts(8, 7)]})
+    here.run("merge", "x.json", "one", "y.json", "two")
+    assert colours(here.path / "merged") == {"a_0": [5, 4, 7], "b_0": [7, 6, 8], "c_0": [5, 1, 0]}
+    here.write("z.json", {"b": [attempts(9, 8)]})
+    here.run("merge", "merged", "z.json")
+    assert colours(here.path / "merged") == {"a_0": [5, 4, 7], "b_0": [8, 7, 9], "c_0": [5, 1, 0]}
+
+
+def test_a_merge_that_replaced_a_runs_submission_is_not_taken_for_the_run(here):
+    store_run(here.path / "run", {"a": (mirror_task("a"), [guess([[4]], confidence=0.1)])})
+    here.write("x.json", {"a": [attempts(6, 7)]})
+    here.run("merge", "run", "x.json", "--out", "run")
+    here.run("merge", "run/submission.csv", here.write("y.json", {"a": [attempts(8, 9)]}))
+    assert colours(here.path / "merged") == {"a_0": [6, 8, 7]}
 
 
 def test_a_task_keeps_its_best_round_and_the_time_up_to_it(tmp_path):

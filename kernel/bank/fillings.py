@@ -87,9 +87,9 @@ def _place(site: Site, kind: Type) -> str:
 
 
 def portable(others: Sequence[Site], site: Site) -> list[Term]:
-    """The calls at `others` that could stand at `site` too, as far as their names go."""
+    """The calls at `others` that could stand at `site` too, as far as their names go, and do not hold it."""
     found = []
-    for other in others:
+    for other in (other for other in others if other.path != site.path[: len(other.path)]):
         used = {one.data for one in walk(other.term) if one.op == "name"} & other.names.keys()
         whole = all(one.op != HOLE and (site.in_loop or one.op != "peers") for one in walk(other.term))
         if other.term.args and whole and all(site.names.get(text) is other.names[text] for text in used):

@@ -1,29 +1,29 @@
 """Guesses that say nothing: what another solver writes for a task that it had no time for."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kernel.files.submission import Submission
 from kernel.grid import Grid
 from kernel.pipeline.journal import grid_digest
-from kernel.pipeline.stored import Result
+from kernel.solver.solution import Guess
 
 STOCK_TASKS = 3
 """A grid that is given for this many tasks is a stock answer. Two may be one task under two ids."""
 
+Row = tuple[str, int]
+"""A task's id, and the index of a test input."""
+
 
 class Placeholders:
-    def __init__(self, theirs: Submission, run: Mapping[str, Result]) -> None:
+    def __init__(self, theirs: Submission, found: Mapping[Row, Sequence[Guess]], inputs: Mapping[Row, str]) -> None:
+        """`found` has the guesses of the runs, and `inputs` the digests of the test inputs."""
         uses = {(grid_digest(grid), id) for (id, _), grids in theirs.items() for grid in grids}
         self._tasks = Counter(digest for digest, _ in uses)
-        self._inputs = {(id, index): digest for id in run for index, digest in enumerate(run[id].inputs)}
-        self._shapes = {
-            (id, index): {guess.grid.shape for guess in guesses if not guess.fallback}
-            for id in run
-            for index, guesses in enumerate(run[id].outcome.guesses)
-        }
+        self._inputs = inputs
+        self._shapes = {row: {one.grid.shape for one in guesses if not one.fallback} for row, guesses in found.items()}
 
-    def include(self, grid: Grid, row: tuple[str, int]) -> bool:
+    def include(self, grid: Grid, row: Row) -> bool:
         """Whether the grid is all black, a copy of the test input, or a stock answer."""
         digest = grid_digest(grid)
         # Tiny right answers recur too, but then the run expects that size.
