@@ -159,12 +159,13 @@ def merge(
     if out is None:
         if len(inputs) > 4:
             raise ValueError("name out= to merge more than two inputs, or list them")
-        inputs, (out, confidence) = inputs[:2], (*inputs[2:], *("merged", confidence)[len(inputs[2:]) :])
+        out, confidence = inputs[2] if inputs[2:] else "merged", inputs[3] if inputs[3:] else confidence
+        inputs = inputs[:2]
     if not (isinstance(confidence, Real) and 0 <= confidence <= 1):
         raise ValueError(f"confidence must be from 0 to 1, not {confidence!r}")
     paths = [path for each in inputs for path in ([each] if isinstance(each, str | Path) else each)]
-    merged_into(folder := Path(out or "."), paths, source, confidence)
-    return folder
+    merged_into(Path(out), paths, source, confidence)
+    return Path(out)
 
 
 def rank(

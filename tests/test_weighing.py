@@ -14,7 +14,7 @@ def boxes(seed):
     for _ in range(4):
         grid = np.zeros((12, 12), int)
         for top, left in ((0, 0), (6, 6)):
-            y, x = random.integers(3, size=2) + (top, left)
+            y, x = top + random.integers(3), left + random.integers(3)
             grid[y : y + 3, x : x + 3] = 1
         pairs.append({"input": grid.tolist(), "output": (2 * grid).tolist()})
     return {"train": pairs[:3], "test": pairs[3:]}
@@ -86,6 +86,6 @@ def test_more_than_three_guesses_come_when_asked_for():
 def test_hints_reach_the_workers_and_a_bad_one_is_named(space):
     tasks = space.write("a.json", mirror_task("a"))
     space.run("solve", tasks, "--hint", "turn(?)", "--hint", "crop")
-    assert '"hints": ["turn(?)", "crop"]' in (space.path / "calls").read_text()
+    assert '"hints": ["turn(?)", "crop"]' in (space.path / "calls.log").read_text()
     [line] = space.run("solve", tasks, "--hint", "turn(", status=2).splitlines()
     assert "hint 'turn('" in line

@@ -23,9 +23,7 @@ LATER_PLACE = 0.3
 """Each guess of a source has this share of the weight of the one before."""
 AGREEMENT = 4.0
 """A source that is trusted as usual multiplies the odds of a guess of the search by one more than this."""
-FURTHER_CELLS = 0.5
-"""Times the root of how many more cells than its rivals a grid differs in from the search's guesses, in log odds."""
-LIKENESS_BASE, LEVEL_SHARE = 1.0, 0.5
+LIKENESS_BASE, LEVEL_SHARE = 1.5, 0.5
 """Likeness compares grids for one test input. From the best of them, these give log odds that compare across tasks."""
 LEAST_OPEN = 0.02
 """The least chance that the search has missed the answer."""
@@ -66,7 +64,7 @@ class _Evidence:
         if len(others):
             grids = [self.grids[at] for at in others]
             odds = likeness_odds(arena, sample(task), task.tests[test], grids)
-            odds += LIKENESS_BASE - (1 - LEVEL_SHARE) * odds.max() - FURTHER_CELLS * _further(grids, found)
+            odds += LIKENESS_BASE - (1 - LEVEL_SHARE) * odds.max()
             self.odds[others] = np.exp(odds.clip(-60, 60))
 
     def chances(self, trust: Floats) -> Floats:
@@ -75,17 +73,6 @@ class _Evidence:
         agreeing = np.count_nonzero(self.places, axis=0)
         weights = self.own * (1 + AGREEMENT * support) + missed * support * agreeing * self.odds * ~self.is_own
         return np.asarray(weights / (weights.sum() + missed))
-
-
-def _further(grids: Sequence[Grid], found: Sequence[Guess]) -> Floats:
-    """Even a wrong guess of the search has most cells right, so a flaw in a grid mostly takes it further away."""
-    further = np.zeros(len(grids))
-    for shape in {grid.shape for grid in grids} & {guess.grid.shape for guess in found}:
-        guesses = np.array([guess.grid for guess in found if guess.grid.shape == shape])
-        alike = [at for at, grid in enumerate(grids) if grid.shape == shape]
-        cells = np.array([(guesses != grids[at]).sum() / len(guesses) for at in alike])
-        further[alike] = np.sqrt(cells - cells.min())
-    return further
 
 
 def _evidence(questions: Sequence[Question]) -> list[_Evidence]:

@@ -30,8 +30,9 @@ class Answer:
     penalty: int
     candidates: list[Candidate] = field(default_factory=list)
 
-    def add(self, candidate: Candidate) -> None:
-        others = [one for one in self.candidates if one.term != candidate.term]
+    def add(self, candidate: Candidate, respelt: Term | None = None) -> None:
+        """It takes the place of the same program, also as that is `respelt`."""
+        others = [one for one in self.candidates if one.term not in (candidate.term, respelt)]
         self.candidates = sorted([*others, candidate], key=lambda one: one.score)[:SUPPORTERS]
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernel.dsl.simplify import simplified_text
+from kernel.dsl.simplify import simplified_text, simplify
 from kernel.dsl.terms import Term
 from kernel.fit.distances import distances
 from kernel.fit.problem import Problem
@@ -44,6 +44,7 @@ class Ranking:
         self.answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self.offered: dict[Term, int] = {}
         """The programs so far, each with its discount."""
+        self._recalled: set[Term] = set()
         self._cutoff = math.inf
         self._evidence = 3 * sum(int((x != y).sum()) if x.shape == y.shape else y.size for x, y in task.train)
         """About how many bits the training outputs hold. A program nearly as long may fit them by chance."""
@@ -62,6 +63,11 @@ class Ranking:
     def worth(self, bits: int, errors: int) -> bool:
         """Whether a program of about this length could change the guesses."""
         return 0.7 * bits + error_bits(errors) < self._cutoff + SPARE_BITS
+
+    def recall(self, term: Term) -> None:
+        """Offer a simplified program of an earlier search. If this one finds it again, it still counts once."""
+        self.offer(term)
+        self._recalled.add(term)
 
     def offer(self, term: Term, discount: int = 0) -> None:
         if self.offered.get(term, -1) >= discount:
@@ -84,7 +90,9 @@ class Ranking:
             key = (len(grid), grid.tobytes())
             if key not in answers:
                 answers[key] = Answer(grid, self._invariants.penalty(source, grid))
-            answers[key].add(Candidate(int(score) + answers[key].penalty, loss, term, errors, missed, discount))
+            may_repeat = self._recalled and any(one.term in self._recalled for one in answers[key].candidates)
+            candidate = Candidate(int(score) + answers[key].penalty, loss, term, errors, missed, discount)
+            answers[key].add(candidate, simplify(term) if may_repeat else None)
             worst = max(worst, score + answers[key].penalty)
         if not errors:
             self.shortest_exact = min(self.shortest_exact, int(worst))

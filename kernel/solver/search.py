@@ -92,7 +92,7 @@ class TaskSearch:
         # The paper's budget is a count of individuals alone.
         charge = self.budget.charge if settings.method == "full" else lambda _: None
         whole = Problem.of(arena, Examples.of(task), self._definitions, charge)
-        self.ranking = Ranking(task, whole, by_loss=settings.method != "full")
+        self.ranking = Ranking(task, whole, settings.method != "full", settings.guesses)
         random = generator(task, settings.seed)
         given = tuple(_parsed(known)), tuple(map(parse_hint, settings.hints)), lambda: self.budget.spent
         self.search = Search(
@@ -104,7 +104,7 @@ class TaskSearch:
         """`watch` is told of each step of the full method."""
         try:
             for term in self.search.known:
-                self.ranking.offer(term)
+                self.ranking.recall(term)
             stopped = self._full(watch) if self.settings.method == "full" else self._paper()
         except OutOfBudgetError as error:
             stopped = str(error)
