@@ -26,7 +26,7 @@ NUMBERS, STEPS, SIDES = range(-4, 31), range(-3, 4), range(1, 31)
 """Tried as literals: numbers, the parts of a vector, and the sides of a size."""
 MAX_SIZE_PART = 7
 NAME_BITS, PART_BITS = 0.5, 2.0
-"""What a program's own names and its other parts cost, besides their roots."""
+"""What a program's own names and its other parts cost, beyond the usual value of their type."""
 MAX_ROOT_BITS = 12
 LISTED_FOR_EACH = 4
 """At most so many expressions are listed for each that is asked for."""
@@ -119,7 +119,7 @@ class Fillings(Enumeration):
     def _add_own(self, site: Site, terms: Sequence[Term], bits: float) -> None:
         rows = []
         for term in terms:
-            symbol = term.op if term.op in PRIMITIVES else _usual_symbol(kind_of(term, site.names), self._in_loop)
+            symbol = _usual_symbol(kind_of(term, site.names), self._in_loop)
             if symbol and (term.args or term.op == "name"):
                 rows.append((self._prior.index[symbol], int(BIT * bits), len(self._leaves), 0, -1, -1, -1, -1))
                 self._leaves.append(term)

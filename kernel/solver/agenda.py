@@ -20,9 +20,9 @@ MAX_FILLED = 0.55
 """When this share of the arena is in use, it is emptied; goals make their values again as they need them."""
 LEAST_PROGRAM = 8
 """A goal is passed over if it leaves fewer bits than this for its program."""
-SHARES, HEAD_START = {"hint": 0.6, "known": 0.1}, 40_000
-"""Steps that come from hints, or from the programs of earlier rounds, have a queue of their own. It goes first while
-it has had less than its share of the evaluations, which are counted from the head start."""
+SHARES, HEAD_START = {"hint": 0.4, "from hint": 0.2, "known": 0.05, "from known": 0.05}, 40_000
+"""Steps that vary a hint or a program of an earlier round, or build on one, have queues of their own. Each goes first
+while it has had less than its share of the evaluations, which are counted from the head start."""
 
 
 class Job(NamedTuple):

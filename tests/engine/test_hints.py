@@ -127,11 +127,13 @@ def test_wrong_and_heavy_hints_cost_only_their_share():
 
     def watch(done):
         nonlocal last
-        spent["hint" in (*done.step.facts, *done.job.goal.route)] += search.budget.spent - last
+        spent[not {"hint", "from hint"}.isdisjoint((*done.step.facts, *done.job.goal.route))] += (
+            search.budget.spent - last
+        )
         last = search.budget.spent
 
     search.run(watch)
-    assert 0 < spent[True] < SHARES["hint"] * (sum(spent) + HEAD_START) + 60_000
+    assert 0 < spent[True] < (SHARES["hint"] + SHARES["from hint"]) * (sum(spent) + HEAD_START) + 60_000
 
 
 def test_a_near_miss_of_an_earlier_round_is_repaired():

@@ -55,14 +55,14 @@ def earlier_programs(goal: Goal) -> Work:
 
 
 def _from(goal: Goal, hint: Term, source: str, discount: int) -> Work:
-    """`source` names the agenda's queue, in the facts of each step and in the route of each goal."""
-    variation = Variation(goal, {source: 1}, discount)
-    yield variation.step("try a hint", AT_ONCE)
+    """`source` names the agenda's queues, in the facts of each step and in the route of each goal."""
+    variation, building = Variation(goal, {source: 1}, discount, prefix=f"{source} "), f"from {source}"
+    yield variation.step("as given", AT_ONCE)
     holes = [site for site in sites(hint, VARIABLES) if site.term.op == HOLE]
     if IMAGE.accepts(kind_of(hint, VARIABLES)):
-        yield _filled(variation, hint, holes, source) if holes else _near_miss(variation, hint, source)
+        yield _filled(variation, hint, holes, building) if holes else _near_miss(variation, hint, building)
     if not variation.is_exact:
-        yield _on_parts(goal, hint, source)
+        yield _on_parts(goal, hint, building)
 
 
 def _near_miss(variation: Variation, program: Term, source: str) -> Work:
@@ -87,9 +87,7 @@ def _filled(variation: Variation, hint: Term, holes: Sequence[Site], source: str
             yield variation.varied(variation.best.term, holes, FILLING_DELAY)
         elif turn >= FILLED_TURNS and turn.bit_count() == 1 and variation.best.term not in taken:
             taken.add(variation.best.term)
-            yield _near_miss(
-                Variation(variation.goal, variation.facts, variation.discount), variation.best.term, source
-            )
+            yield _near_miss(variation.afresh(), variation.best.term, source)
         yield variation.step("fill holes", FILLING_DELAY + math.log2(1 + turn) * (1 if len(holes) > 1 else 2))
 
 

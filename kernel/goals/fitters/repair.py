@@ -49,8 +49,9 @@ _POOLS: dict[bool, dict[Type, tuple[str, ...]]] = {
 class Variation:
     """The variants of one program that have been tried for a goal."""
 
-    def __init__(self, goal: Goal, facts: Facts, discount: int = 0, turn_delay: float = 1.0) -> None:
-        """An exact variant is offered with the `discount`. Every step has the `facts`."""
+    def __init__(self, goal: Goal, facts: Facts, discount: int = 0, turn_delay: float = 1.0, prefix: str = "") -> None:
+        """An exact variant is offered with the `discount`. Every step has the `facts`, and the `prefix` to its name."""
+        self._prefix = prefix
         self.goal, self.facts, self.discount, self._turn_delay = goal, facts, discount, turn_delay
         self.best: Fit | None = None
         self._started: set[Term] = set()
@@ -59,8 +60,11 @@ class Variation:
     def is_exact(self) -> bool:
         return self.best is not None and not self.best.errors
 
-    def step(self, name: str, delay: float, **facts: float) -> Step:
-        return Step(name, {**self.facts, **facts, "delay": self.facts.get("delay", 0) + delay})
+    def afresh(self) -> "Variation":
+        return Variation(self.goal, self.facts, self.discount, self._turn_delay, self._prefix)
+
+    def step(self, name: str, delay: float) -> Step:
+        return Step(self._prefix + name, {**self.facts, "delay": self.facts.get("delay", 0) + delay})
 
     def consider(self, errors: Ints, bits: Ints, program: Callable[[int], Term]) -> None:
         """Offer the best of some programs, if they have fewer errors than the best so far."""
@@ -143,9 +147,7 @@ class Variation:
             if not (sources := [source for source in sources if not source.ended]):
                 return
             for source in sources:
-                yield self.step(
-                    "repair calls", delay + self._turn_delay * math.log2(2 + turn), turn=math.log2(1 + turn)
-                )
+                yield self.step("repair calls", delay + self._turn_delay * math.log2(2 + turn))
                 if self.is_exact:
                     return
                 self._try_calls(program, source, min(FIRST_PORTION << min(turn, 10), LARGEST_PORTION))
