@@ -1,5 +1,6 @@
 """The full method, on made-up tasks."""
 
+import pkgutil
 import weakref
 
 import numpy as np
@@ -35,6 +36,7 @@ from kernel.fit.cell_rules import CellRules
 from kernel.fit.features import pooled
 from kernel.fit.problem import Definitions, Examples, Problem, backgrounds
 from kernel.fit.tables import tables
+from kernel.goals import reductions
 from kernel.solver.invariants import Invariants
 from kernel.solver.search import TaskSearch, solve_task
 from kernel.solver.settings import PARTS, Settings
@@ -184,7 +186,7 @@ def test_guesses_differ_and_come_from_their_program_text():
 
 
 def test_a_count_of_evaluations_repeats_exactly_through_object_rules_enumeration_and_evolution():
-    without = ("views", "flips", "rounds", "canvases", "last_steps")
+    without = tuple(module.name for module in pkgutil.iter_modules(reductions.__path__))
     (one, steps), (other, again) = (searched(noise(1), evaluations=1_500_000, without=without) for _ in range(2))
     assert {"objects 1", "enumerated features", "cell island"} <= {name for _, name in steps}
     assert steps == again
