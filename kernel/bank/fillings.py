@@ -16,7 +16,7 @@ from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.scope import Scope
 from kernel.dsl.sites import Site, kind_of
 from kernel.dsl.terms import INPUT, IT, VARIABLES, Term, call, colour, literal, name, number, vector, walk
-from kernel.dsl.types import COLOUR, IMAGE, LITERALS, NUMBER, TURN, VECTOR, Type, literals
+from kernel.dsl.types import COLOUR, IMAGE, LITERALS, NUMBER, PALETTE, TURN, TURNS, VECTOR, Type, literals
 from kernel.grid import COLOURS
 from kernel.prior import costs
 from kernel.prior.parts import Role
@@ -37,6 +37,8 @@ def _constants(kind: Type, _literals: int) -> list[Term]:
     found = [literal(text) for text, (other, _) in LITERALS.items() if kind.accepts(other)]
     if kind.accepts(NUMBER):
         return list(map(number, NUMBERS))  # They have the values of the colours too.
+    if kind is TURNS:
+        return [call("turns", number(count)) for count in (2, 4, 8)]
     if kind.accepts(VECTOR):
         sizes = [*product(SIDES[:MAX_SIZE_PART], repeat=2), *zip(SIDES, SIDES, strict=True)]
         found += [vector(*pair) for pair in dict.fromkeys([*product(STEPS, repeat=2), *sizes])]
@@ -57,6 +59,8 @@ def plain_fillings(site: Site) -> list[Term]:
         return [call("facing", INPUT, literal(how)) for how in literals(TURN)]
     found = [name(text) for text, kind in site.names.items() if takes(site, kind)]
     found += [term for kind in site.kinds for term in _constants(kind, len(LITERALS))]
+    if PALETTE in site.kinds:  # The prior has no place for one, so no enumeration lists it.
+        found += [call("palette", name(text)) for text, kind in site.names.items() if IMAGE.accepts(kind)]
     if site.term.op in PRIMITIVES:
         found += [arg for arg in site.term.args if takes(site, kind_of(arg, site.names))]
     return sorted((term for term in dict.fromkeys(found) if term != site.term), key=costs.bits)

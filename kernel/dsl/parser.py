@@ -201,9 +201,11 @@ class _Reader:
         return Term(op, (value[0], inner[0]), variable), inner[1] if op == "let" else self.list_of(inner, body)
 
     def list_of(self, member: Typed, node: ast.expr) -> Type:
-        if isinstance(member[1], Open) and not member[1].member:
+        if isinstance(member[1], Open) and not (member[1].member or member[1].kinds or member[1].looped):
             return Open(member=member[1])
         self.checked(member, node, IMAGE, NUMBER)
+        if isinstance(member[1], Open):
+            return Open(member=member[1])
         return LAYERS if IMAGE.accepts(member[1]) else NUMBERS
 
     def form(self, op: str, subject: Typed, where: ast.expr, rest: list[ast.expr]) -> Typed:

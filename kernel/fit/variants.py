@@ -13,7 +13,7 @@ from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES, UNDO, Primitive
 from kernel.dsl.scope import Scope, Typed
 from kernel.dsl.sites import Path, replaced
-from kernel.dsl.store import SPAN_COUNT
+from kernel.dsl.store import DIGEST, SPAN_COUNT
 from kernel.dsl.terms import Term, name
 from kernel.dsl.types import IMAGE
 from kernel.fit.distances import distances
@@ -123,6 +123,8 @@ class Trials:
         self._problem, self._meter = problem, Meter()
         self.scope = replace(problem.scope, limit=self._meter)
         self.work = 0
+        self.digests: list[int] = []
+        """Of each variant so far, on all examples."""
 
     def settle(self) -> None:
         self.work += self._meter.settle(self._problem.charge)
@@ -147,6 +149,7 @@ class Trials:
                 chunk = (at for at in range(start, min(start + CHUNK, count)) if self.work < end)
                 values = np.array([self.value(lambda: run(at)) for at in chunk], np.int64)  # noqa: B023
                 gaps = distances(problem.words, values, problem.outputs, problem.pairs, self.scope.size)
+                self.digests += problem.words[values + DIGEST].tolist()
             found.append((np.where(gaps > 1, 2, gaps) @ cells).round().astype(np.int64))
             if self.work >= end:
                 break

@@ -48,6 +48,10 @@ def is_solved(program, *hints, evaluations=BUDGET):
         ("x = ?; keep(x)", "Colour"),
         ("union(map(?, ?))", "Layers Image"),
         ("union(map(dots(input), when(rank(1, peers(?), most))))", "Number"),
+        ("union(for_each(t, ?, turn(t)))", "Turns"),
+        ("union(for_each(c, ?, keep(c)))", "Palette"),
+        ("union(map(?, it))", "Layers"),
+        ("x = ?; overlay(union(map(x, box)), top(x))", "Layers"),
         ("move((?, 1))  # Why?", "Number"),
     ],
 )
@@ -111,6 +115,11 @@ def test_holes_are_filled_and_near_misses_repaired(changes):
     for old, new in changes.items():
         hint = hint.replace(old, new)
     assert is_solved(TRUE, hint, evaluations=5 * BUDGET)
+
+
+def test_a_loop_over_a_hole_is_filled():
+    program = "union(for_each(t, turns(2), keep(blue) | grow(diagonal) | roll((1, 2)) | turn(t)))"
+    assert is_solved(program, program.replace("turns(2)", "?"))
 
 
 def test_a_first_step_is_built_on():

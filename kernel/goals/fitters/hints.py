@@ -81,11 +81,16 @@ def _filled(variation: Variation, hint: Term, holes: Sequence[Site], source: str
     taken: set[Term] = set()
     for turn in count():
         variation.try_programs(list(islice(programs, COMBINATIONS)))
-        if variation.is_exact or not variation.best:
+        if variation.is_done or not variation.best:
             return
         if not turn:
             yield variation.varied(variation.best.term, holes, FILLING_DELAY)
-        elif turn >= FILLED_TURNS and turn.bit_count() == 1 and variation.best.term not in taken:
+        elif (
+            not variation.is_exact
+            and turn >= FILLED_TURNS
+            and turn.bit_count() == 1
+            and variation.best.term not in taken
+        ):
             taken.add(variation.best.term)
             yield _near_miss(variation.afresh(), variation.best.term, source)
         yield variation.step("fill holes", FILLING_DELAY + math.log2(1 + turn) * (1 if len(holes) > 1 else 2))

@@ -31,6 +31,8 @@ STEP_WORK = 40_000
 SITES_IN_A_STEP, MAX_SITES = 8, 160
 OFFERED = 3
 """Of the variants that a step finds better than their program."""
+RIVAL_STEPS = 8
+"""So many lots are tried after the first exact variant, which may fit by accident."""
 RESTART_DELAY, MAX_RESTARTS = 0.5, 12
 """A variant that is better but not exact is repaired in turn, so much later."""
 OWN_DELAY, OWN_TURN_DELAY, OWN_REPAIRS = 1.0, 2.0, 6
@@ -55,10 +57,15 @@ class Variation:
         self.goal, self.facts, self.discount, self._turn_delay = goal, facts, discount, turn_delay
         self.best: Fit | None = None
         self._started: set[Term] = set()
+        self._results, self._rival_steps = set[int](), 0
 
     @property
     def is_exact(self) -> bool:
         return self.best is not None and not self.best.errors
+
+    @property
+    def is_done(self) -> bool:
+        return self._rival_steps >= RIVAL_STEPS
 
     def afresh(self) -> "Variation":
         return Variation(self.goal, self.facts, self.discount, self._turn_delay, self._prefix)
@@ -66,19 +73,23 @@ class Variation:
     def step(self, name: str, delay: float) -> Step:
         return Step(self._prefix + name, {**self.facts, "delay": self.facts.get("delay", 0) + delay})
 
-    def consider(self, errors: Ints, bits: Ints, program: Callable[[int], Term]) -> None:
-        """Offer the best of some programs, if they have fewer errors than the best so far."""
-        most = self.best.errors if self.best else math.inf
-        for at in np.lexsort((bits[: len(errors)], errors))[:OFFERED].tolist():
-            if errors[at] < most and not (self.is_exact and errors[at]):
-                fit = Fit(term := program(at), costs.bits(term), int(errors[at]))
+    def consider(self, trials: Trials, errors: Ints, bits: Ints, program: Callable[[int], Term]) -> None:
+        """Offer the best of some programs that are exact or better than all before, one for each result."""
+        most, offered = max(self.best.errors, 1) if self.best else math.inf, 0
+        self._rival_steps += self.is_exact
+        for at in np.lexsort((bits[: len(errors)], errors)).tolist():
+            if errors[at] >= most or offered == OFFERED or (self.is_exact and errors[at]):
+                break
+            if trials.digests[at] not in self._results:
+                self._results.add(trials.digests[at])
+                fit, offered = Fit(term := program(at), costs.bits(term), int(errors[at])), offered + 1
                 self.goal.offer(fit, 0 if fit.errors else self.discount)
                 self.best = min(self.best or fit, fit, key=lambda one: (one.errors, one.bits))
 
     def try_programs(self, programs: Sequence[Term]) -> None:
         trials = Trials(self.goal.problem)
         errors = trials.errors(lambda at: trials.scope.run(programs[at]), len(programs), STEP_WORK)
-        self.consider(errors, np.arange(len(programs)), programs.__getitem__)
+        self.consider(trials, errors, np.arange(len(programs)), programs.__getitem__)
 
     def _try(self, program: Term, site: Site, work: Callable[[Trials, Scope, Finish | None], None]) -> None:
         trials = Trials(self.goal.problem)
@@ -98,7 +109,7 @@ class Variation:
             def run(at: int) -> Typed:
                 return finish(scope.run(terms[at])) if finish else trials.scope.run(variant(at))
 
-            self.consider(trials.errors(run, len(terms), STEP_WORK), np.arange(len(terms)), variant)
+            self.consider(trials, trials.errors(run, len(terms), STEP_WORK), np.arange(len(terms)), variant)
 
         self._try(program, site, work)
 
@@ -120,7 +131,7 @@ class Variation:
 
             errors = trials.errors(run, len(found.values), 2 * STEP_WORK)
             source.work = 1 + trials.work // max(len(errors), 1)
-            self.consider(errors, found.bits, variant)
+            self.consider(trials, errors, found.bits, variant)
 
         self._try(program, site, work)
 
@@ -131,16 +142,16 @@ class Variation:
         chosen = (holes or every)[:MAX_SITES]
         for start in range(0, len(chosen), SITES_IN_A_STEP):
             yield self.step("repair constants", delay)
-            for site in () if self.is_exact else chosen[start : start + SITES_IN_A_STEP]:
+            for site in () if self.is_done else chosen[start : start + SITES_IN_A_STEP]:
                 self._try_plain(program, site)
         sources = [Source(self.goal, site, every, stocked=bool(holes)) for site in chosen if has_calls(site)]
         for turn in count():
-            if self.is_exact:
+            if self.is_done:
                 return
             if (
                 self.best
                 and self.best.term not in self._started
-                and len(chosen) > 1
+                and len(holes if self.is_exact else chosen) > 1
                 and len(self._started) < MAX_RESTARTS
             ):
                 yield self.varied(self.best.term, holes, delay + RESTART_DELAY)
@@ -148,7 +159,7 @@ class Variation:
                 return
             for source in sources:
                 yield self.step("repair calls", delay + self._turn_delay * math.log2(2 + turn))
-                if self.is_exact:
+                if self.is_done:
                     return
                 self._try_calls(program, source, min(FIRST_PORTION << min(turn, 10), LARGEST_PORTION))
 
