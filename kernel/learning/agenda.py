@@ -13,6 +13,8 @@ NEAR_BEST, LONGEST = 8, 130
 """A step counts as finding an answer if its program comes within so many bits of the best for it, and is no longer."""
 POSING_SECONDS = 0.02
 """A step that only poses goals is charged this much of the work that they bring."""
+LEAST_DECAY = 0.4
+"""A step that repeats without end loses at least this with each doubling of its turns, or it would starve the rest."""
 PENALTY = 3.0
 """Of the squares of the weights, against the log likelihood of all the steps."""
 
@@ -51,4 +53,7 @@ def fit_agenda(records: Iterable[Record]) -> dict[str, float]:
     model.fit(matrix, np.array(gains) / exposure, sample_weight=exposure)
     weights = dict(zip(names.feature_names_, model.coef_.round(2).tolist(), strict=True))
     weights["any"] = round(weights["any"] + model.intercept_, 2)
+    for name in weights:
+        if name.endswith(" with turn"):
+            weights[name] = round(min(weights[name], -LEAST_DECAY - weights["with turn"]), 2)
     return {name: weight for name, weight in weights.items() if abs(weight) >= 0.03}

@@ -2,7 +2,6 @@
 
 import gc
 import hashlib
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -32,10 +31,8 @@ from kernel.solver.ranking import Ranking
 from kernel.solver.sample import sample
 from kernel.solver.settings import Settings
 from kernel.solver.solution import Solution
+from kernel.solver.stopping import StopRule
 from kernel.task import Task
-
-FIRST_EVALUATIONS, BITS_PER_DOUBLING, LONGEST_SUFFICIENT = 700, 6.0, 80
-"""The score that is good enough to stop rises as work is done. One that is worse than the last never is."""
 
 
 @contextmanager
@@ -113,18 +110,12 @@ class TaskSearch:
         return Solution(self.ranking.guesses(), stopped, self.budget.seconds, self.budget.spent)
 
     def _full(self, watch: Callable[[Done], object]) -> str:
+        stop = StopRule(self.ranking, self.budget, self.settings.confidence)
         for done in self.agenda.steps(lambda: Goal(self.search, self._examples, self._definitions)):
             watch(done)
-            if self._is_settled():
+            if stop.is_due():
                 return "solved"
         return "exhausted"
-
-    def _is_settled(self) -> bool:
-        enough = BITS_PER_DOUBLING * math.log2(1 + self.budget.spent / FIRST_EVALUATIONS)
-        if not self.ranking.settled(min(enough, LONGEST_SUFFICIENT)):
-            return False
-        least = self.settings.confidence
-        return not least or all(guesses[0].confidence >= least for guesses in self.ranking.guesses())
 
     def _paper(self) -> str:
         scope = Scope.of(self.search.arena, self._examples.inputs)
