@@ -24,6 +24,7 @@ from kernel.pipeline.digest import solver_digest
 from kernel.pipeline.resources import worker_count
 from kernel.solver.settings import Settings
 
+EXPLORATION = 0.6
 VARIANT_SHARE = 0.25
 """Of the time for a task, that each of its variants gets."""
 
@@ -87,7 +88,7 @@ def _written(path: Path) -> list[Term]:
 
 
 def _record(_solver: str, lesson: Lesson, seconds: float) -> Record:
-    return record(lesson, Settings(seconds=seconds))
+    return record(lesson, Settings(seconds=seconds), EXPLORATION)
 
 
 def _searched(lessons: list[Lesson], seconds: float, arguments: Namespace) -> list[Record]:

@@ -1,6 +1,7 @@
 """Searches of study tasks, with all that fitting needs to know of them."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -78,17 +79,22 @@ class Record(NamedTuple):
         return [one.term for one in exact[:3] if one.score <= min(exact[0].score + 4, LUCKY_BITS)]
 
 
-def record(lesson: Lesson, settings: Settings) -> Record:
-    """The answers are only looked at when the search has ended."""
+def record(lesson: Lesson, settings: Settings, exploration: float = 0.0) -> Record:
+    """The answers are only looked at when the search has ended.
+
+    With `exploration`, each kind of step comes at random so much earlier or later, so that all get their turns.
+    """
     compile_all()
     with collector_off():
-        return _Recorder(lesson, settings).run()
+        return _Recorder(lesson, settings, exploration).run()
 
 
 class _Recorder:
-    def __init__(self, lesson: Lesson, settings: Settings) -> None:
+    def __init__(self, lesson: Lesson, settings: Settings, exploration: float) -> None:
         self._lesson, self._search = lesson, TaskSearch(lesson.task, settings)
         self._steps, self._offers, self._learned = list[StepRecord](), list[Offer](), dict[Term, int]()
+        dice = np.random.default_rng(abs(int(self._search.search.random[0])))
+        self._search.agenda.nudges = defaultdict(lambda: dice.normal(0, exploration))
         self._seconds, self._news = 0.0, dict[int, int]()
 
     def _note_offers(self) -> None:

@@ -52,6 +52,8 @@ class Agenda:
         self._bits: dict[tuple[int, ...], int] = {}
         """By a goal's key, the least bits with which it has been posed."""
         self.goals: dict[Goal, Facts] = {}
+        self.nudges: dict[str, float] = defaultdict(float)
+        """Added to a step's priority, by its name and by its goal's last reduction."""
         self.count = 0
         """Of the steps that have run."""
 
@@ -101,10 +103,9 @@ class Agenda:
                 return self._asleep[job.goal].append(job)
             if isinstance(message, Step):
                 features = step_features(job.goal, self.goals[job.goal], job.method, message)
+                worth = priority(features) + sum(self.nudges[name] for name in (message.name, *job.goal.route[-1:]))
                 source = next((each for each in SHARES if each in message.facts or each in job.goal.route), "")
-                return heapq.heappush(
-                    self._queues[source], (-priority(features), next(self._order), Done(job, message, features))
-                )
+                return heapq.heappush(self._queues[source], (-worth, next(self._order), Done(job, message, features)))
             if isinstance(message, Goal):
                 self._pose(message, cause)
             else:
