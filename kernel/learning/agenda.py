@@ -1,10 +1,11 @@
-"""The agenda's weights: a Poisson regression of the answers that steps found on the time that they took."""
+"""The agenda's weights: the log of a step's chance to find an answer, less the log of its time."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import PoissonRegressor
+from sklearn.linear_model import PoissonRegressor, Ridge
 
 from kernel.dsl.terms import walk
 from kernel.learning.records import Record, StepRecord
@@ -15,8 +16,10 @@ POSING_SECONDS = 0.02
 """A step that only poses goals is charged this much of the work that they bring."""
 LEAST_DECAY = 0.4
 """A step that repeats without end loses at least this with each doubling of its turns, or it would starve the rest."""
-PENALTY = 3.0
-"""Of the squares of the weights, against the log likelihood of all the steps."""
+PENALTY, TIME_PENALTY = 4.0, 10.0
+"""Of the squares of the weights, against the fit to all the steps."""
+DOUBT = 20
+"""Each kind of step is taken to have failed so many times more, so that one that has rarely run is not overrated."""
 
 
 def _finders(record: Record) -> tuple[dict[int, float], int]:
@@ -47,12 +50,15 @@ def _observations(records: Iterable[Record]) -> Iterator[tuple[StepRecord, float
 
 def fit_agenda(records: Iterable[Record]) -> dict[str, float]:
     steps, gains, seconds = zip(*_observations(records), strict=True)
-    names, exposure = DictVectorizer(), np.array(seconds)
+    names = DictVectorizer()
     matrix = names.fit_transform(dict(zip(step.features, step.values.tolist(), strict=True)) for step in steps)
-    model = PoissonRegressor(alpha=PENALTY / exposure.sum(), max_iter=500)
-    model.fit(matrix, np.array(gains) / exposure, sample_weight=exposure)
-    weights = dict(zip(names.feature_names_, model.coef_.round(2).tolist(), strict=True))
-    weights["any"] = round(weights["any"] + model.intercept_, 2)
+    kinds = [(step.route[-1:], step.name) for step in steps]
+    seen = Counter(kinds)
+    tries = np.array([1 + DOUBT / seen[kind] for kind in kinds])
+    chance = PoissonRegressor(alpha=PENALTY / tries.sum(), max_iter=400, tol=1e-6).fit(matrix, gains / tries, tries)
+    cost = Ridge(alpha=TIME_PENALTY).fit(matrix, np.log(seconds))
+    weights = dict(zip(names.feature_names_, (chance.coef_ - cost.coef_).round(2).tolist(), strict=True))
+    weights["any"] = round(weights["any"] + chance.intercept_ - cost.intercept_, 2)
     for name in weights:
         if name.endswith(" with turn"):
             weights[name] = round(min(weights[name], -LEAST_DECAY - weights["with turn"]), 2)
