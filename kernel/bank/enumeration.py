@@ -11,7 +11,7 @@ import numpy as np
 
 from kernel.bank.bank import Bank
 from kernel.bank.entries import Candidates, Charge, Entry, entry
-from kernel.bank.nodes import ARGUMENTS, COLUMNS, COST, NO_SOURCE, SOURCE, SYMBOL, VALUE, Nodes
+from kernel.bank.nodes import ARGUMENTS, COLUMNS, COST, NO_SOURCE, SOURCE, SYMBOL, VALUE, Nodes, recalled
 from kernel.bank.waves import BIT, MAX_BOUND, Grammar, grammar, wave
 from kernel.dsl.arena import Value
 from kernel.dsl.piece import Ints
@@ -89,6 +89,14 @@ class Enumeration:
         written = [one for name, pool in bank.pools.items() if name not in ("COLOUR", "FIXED") for one in pool]
         self._add_leaves([Entry(0, 0, term) for term in names], 1)
         self._add_leaves(written, RECIPE_DISCOUNT)
+        self._first_digests = bank.scope.arena.words[self._nodes.rows[:, VALUE] + DIGEST]
+
+    def head_start(self, scope: Scope) -> tuple[Candidates, Ints]:
+        """What it began with, of the role's type, and their nodes. Not every pool's entries have been tried as such."""
+        self._enter(scope)
+        nodes = np.flatnonzero(self._wanted[self._nodes.rows[: len(self._first_digests), SYMBOL]])
+        self._values(nodes)
+        return self._candidates(nodes), nodes
 
     def advance(self, scope: Scope, applications: int, charge: Charge) -> tuple[Candidates, Ints]:
         """About so many further expressions: those of the role's type that have new values, and their nodes."""
@@ -105,9 +113,12 @@ class Enumeration:
         self.ended, self._scope = ended, None
         nodes = np.concatenate(found)
         nodes = nodes[self._wanted[self._nodes.rows[nodes, SYMBOL]]]
+        return self._candidates(nodes), nodes
+
+    def _candidates(self, nodes: Ints) -> Candidates:
         rows = self._nodes.rows[nodes]
         bits = (rows[:, COST] + self._rules.as_root[rows[:, SYMBOL]].clip(max=12 * BIT)) * HAND_BITS // BIT
-        return Candidates(rows[:, VALUE].copy(), bits.astype(np.int64), lambda at: self.term(int(nodes[at]))), nodes
+        return Candidates(rows[:, VALUE].copy(), bits.astype(np.int64), lambda at: self.term(int(nodes[at])))
 
     def promote(self, nodes: Ints) -> None:
         """Build on these sooner than their cost calls for, the first ones most."""
@@ -133,6 +144,8 @@ class Enumeration:
     def _enter(self, scope: Scope | None) -> None:
         self._scope = scope
         self._nodes.forget_values()
+        if scope:
+            self._nodes.rows[: len(self._first_digests), VALUE] = recalled(scope.arena.words, self._first_digests)
         for body in self._bodies.values():
             body._enter(None)
 

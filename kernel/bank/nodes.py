@@ -8,6 +8,7 @@ import numpy as np
 from kernel.dsl.arena import Value
 from kernel.dsl.lift import MAX_ARITY
 from kernel.dsl.piece import Ints, zeros
+from kernel.dsl.store import stored
 from kernel.jit import call_address, compiled
 
 # A node's columns. Its arguments are earlier nodes, or -1. A leaf has a term instead, and a loop a node of its body's
@@ -53,6 +54,15 @@ def _run(arena: Ints, rows: Ints, order: Ints, start: int, addresses: Ints) -> i
         d = rows[node[ARGUMENTS + 3], VALUE] if node[ARGUMENTS + 3] >= 0 else a
         node[VALUE] = call_address(loop, (body, tag, required, arena, a, b, c, d), numba.int64)
     return len(order)
+
+
+@compiled("i8[::1](i8[::1], i8[::1])")
+def recalled(arena: Ints, digests: Ints) -> Ints:
+    """The value with each digest, or 0 where the arena has it no longer."""
+    values = zeros(len(digests))
+    for at in range(len(digests)):
+        values[at] = stored(arena, digests[at])
+    return values
 
 
 class Nodes:

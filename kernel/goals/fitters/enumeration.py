@@ -1,13 +1,14 @@
 """Expressions that no recipe holds, cheapest first: as whole outputs, as canvases and as features of cell rules."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import count
 
-from kernel.bank.entries import Candidates
+from kernel.bank.entries import Candidates, Charge
 from kernel.bank.enumeration import Enumeration
 from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
+from kernel.dsl.scope import Scope
 from kernel.dsl.types import FIELD
 from kernel.fit.bitsets import Reading
 from kernel.fit.features import useful
@@ -25,9 +26,11 @@ PROMOTED = 6
 Start = Callable[[Goal, Role], Enumeration]
 
 
-def portion(turn: int) -> int:
-    """How many expressions a step lists."""
-    return min(FIRST_PORTION * (turn + 1), LARGEST_PORTION)
+def lots(enumeration: Enumeration, scope: Scope, turn: int, charge: Charge) -> Iterator[tuple[Candidates, Ints]]:
+    """What a step tries, with the nodes. The head start comes first, so that the best of it is built on at once."""
+    if not turn:
+        yield enumeration.head_start(scope)
+    yield enumeration.advance(scope, min(FIRST_PORTION * (turn + 1), LARGEST_PORTION), charge)
 
 
 def aims(goal: Goal) -> list[Ints]:
@@ -68,16 +71,16 @@ def enumerated(goal: Goal, role: Role, start: Start = _head_start, **facts: floa
         yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal), **facts})
         enumeration, scope, features = enumeration or start(goal, role), goal.problem.scope, list[Learned]()
         with scope.arena.temporary():
-            found, nodes = enumeration.advance(scope, portion(turn), goal.search.charge)
-            promising = try_images(goal, found)
-            if role is Role.OUTPUT:
-                enumeration.promote(nodes[promising[:PROMOTED]])
-            for wanted in aims(goal) if goal.aligned else ():
-                best = useful(goal.layout, found, wanted, KEPT_FEATURES)
-                goal.search.charge(len(nodes) // 4)
-                enumeration.promote(nodes[best.indexes[:PROMOTED]])
-                features += [Learned(one.term, one.bits, reading, 1) for one, reading in best.features]
-            features += _plugin_fields(enumeration, found, nodes) if goal.aligned else ()
+            for found, nodes in lots(enumeration, scope, turn, goal.search.charge):
+                promising = try_images(goal, found)
+                if role is Role.OUTPUT:
+                    enumeration.promote(nodes[promising[:PROMOTED]])
+                for wanted in aims(goal) if goal.aligned else ():
+                    best = useful(goal.layout, found, wanted, KEPT_FEATURES)
+                    goal.search.charge(len(nodes) // 4)
+                    enumeration.promote(nodes[best.indexes[:PROMOTED]])
+                    features += [Learned(one.term, one.bits, reading, 1) for one, reading in best.features]
+                features += _plugin_fields(enumeration, found, nodes) if goal.aligned else ()
         learn_and_paint(goal, features, effort=1)
         if enumeration.ended:
             return

@@ -16,7 +16,7 @@ from kernel.fit.object_rules import Painted, coats, object_rules
 from kernel.fit.object_set import ObjectSet, manageable, member_counts
 from kernel.fit.stencils import stencils
 from kernel.goals.fitters.cells import learn_and_paint, progress
-from kernel.goals.fitters.enumeration import PROMOTED, aims, portion
+from kernel.goals.fitters.enumeration import PROMOTED, aims, lots
 from kernel.goals.goal import Facts, Goal, Learned
 from kernel.goals.methods import Step, Work, method
 from kernel.prior import costs
@@ -96,11 +96,11 @@ def _enumerated_actions(goal: Goal, layers: Term, facts: Facts) -> Work:
             if not enumeration:
                 stock(scorer, 1)
                 enumeration = Enumeration(Role.ACTION, members.bank, goal.search.allowance)
-            found, nodes = enumeration.advance(members.scope, portion(turn), members.charge)
-            for wanted in aims(goal):
-                best = scorer.best(found, wanted, KEPT_ACTIONS)
-                enumeration.promote(nodes[best[:PROMOTED]])
-                features += rules_over(goal, scorer, found.entries(best), wanted, with_coats=True)[0]
+            for found, nodes in lots(enumeration, members.scope, turn, members.charge):
+                for wanted in aims(goal):
+                    best = scorer.best(found, wanted, KEPT_ACTIONS)
+                    enumeration.promote(nodes[best[:PROMOTED]])
+                    features += rules_over(goal, scorer, found.entries(best), wanted, with_coats=True)[0]
         learn_and_paint(goal, features, effort=1)
         if enumeration.ended:
             return
