@@ -61,7 +61,8 @@ def fitted_files(whole: Sequence[Record], reduced: Sequence[Record], written: Se
         "agenda.json": fit_agenda([*whole, *(each for each in reduced if each.lesson.task.id)]),
         "ranker.json": fit_ranker(shortlists, faulty_answers([each.lesson for each in whole])),
     }
-    uses = task_counts([*([one.term for right in each.right for one in right] for each in whole)])
+    right = ([one.term for programs in each.right for one in programs] for each in whole)
+    uses = task_counts([*right, *([program] for program in written)])
     files = {
         name: json.dumps(data, separators=(",", ":")).replace("},", "},\n") + "\n" for name, data in weights.items()
     }

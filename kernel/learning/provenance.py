@@ -37,6 +37,8 @@ _SELECTING = _POOLS | {Role.SEGMENTATION: ("LAYERS",), Role.ACTION: ("CUTTING",)
 _DEFINED = {FIGURE.data: ("FIGURES",), BACKGROUND.data: ("GROUNDS",)}
 _USUAL = (*USUAL_BACKGROUNDS, call("strip", GRID, BACKGROUND))
 _REGIONS, _LAST, _ENDS = ("PARTS", "LINES"), ("LAST_STEP", "PLACED"), ("END",)
+_UNSEEN = ("PICTURE", "READING", "EXTENT", "CUE_MASK", "UNFALLEN")
+"""These read or rebuild the outputs, and leave no trace in a program."""
 _ARGUMENTS = (*constants.POOLS, *matches.POOLS)
 _KNOWN = {
     *_ARGUMENTS,
@@ -62,7 +64,12 @@ def task_counts(programs: Iterable[Iterable[Term]]) -> dict[str, int]:
     """From the right programs of each task: for every recipe line, in order, the number of tasks that use it."""
     matcher = Matcher()
     counts = Counter(line for each in programs for line in set().union(*map(matcher.lines, each)))
-    return {line: counts[line] for pool in cookbook().pools.values() for line in pool.recipes.values()}
+    return {
+        line: counts[line]
+        for name, pool in cookbook().pools.items()
+        if name not in _UNSEEN
+        for line in pool.recipes.values()
+    }
 
 
 def rarely_used(programs: Iterable[Iterable[Term]], least: int = LEAST_TASKS) -> list[str]:
@@ -145,6 +152,8 @@ class Matcher:
         return _any(found | {line} - {""} for found, line in tried if found is not None)
 
     def _match_given(self, pool: str, term: Term) -> Lines | None:
+        if pool == "LIST":
+            return Lines()
         if pool != "SIZE":
             kind = term.op == "literal" and LITERALS[term.data][0]
             return Lines() if (kind is COLOUR if GIVEN[pool] is COLOUR else term.op == "grid") else None
