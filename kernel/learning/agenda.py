@@ -9,9 +9,12 @@ from sklearn.linear_model import PoissonRegressor, Ridge
 
 from kernel.dsl.terms import walk
 from kernel.learning.records import Record, StepRecord
+from kernel.prior.costs import bits
 
 NEAR_BEST, LONGEST = 8, 130
 """A step counts as finding an answer if its program comes within so many bits of the best for it, and is no longer."""
+LEAST_FEATURE = 14
+"""A step has no credit for learning a shorter feature, which is in the pools or inside other features anyway."""
 POSING_SECONDS = 0.02
 """A step that only poses goals is charged this much of the work that they bring."""
 LEAST_DECAY = 0.4
@@ -32,7 +35,10 @@ def _finders(record: Record) -> tuple[dict[int, float], int]:
             last = len(record.steps) - 1
             continue
         first = min(good, key=lambda one: step_of[one.term]).term
-        steps = {step_of[first], *(record.learned[part] for part in walk(first) if part in record.learned)}
+        finders = (
+            record.learned[part] for part in walk(first) if part in record.learned and bits(part) >= LEAST_FEATURE
+        )
+        steps = {step_of[first], *(step for step in finders if step < step_of[first])}
         for step in steps:
             while 0 <= step < len(record.steps):
                 credit[step], step = 1.0, record.steps[step].cause
