@@ -22,6 +22,7 @@ from kernel.learning.provenance import task_counts
 from kernel.learning.records import Lesson, Record, record
 from kernel.pipeline.digest import solver_digest
 from kernel.pipeline.resources import worker_count
+from kernel.prior.fitted import fitted
 from kernel.solver.settings import Settings
 
 EXPLORATION = 0.6
@@ -42,8 +43,8 @@ def run(arguments: Namespace) -> int:
     right = sum(place is not None for each in whole for place in each.places)
     print(f"Fitted on {len(whole)} tasks, with {right} outputs right, and {len(written)} written programs.")
     if len(written) > 1:
-        hand, fitted = held_out_bits([each.true_programs for each in whole], written)
-        print(f"Held out, a written program's parts cost {fitted:.1f} bits, against {hand:.1f} by the hand-set costs.")
+        hand, counted = held_out_bits([each.true_programs for each in whole], written)
+        print(f"Held out, a written program's parts cost {counted:.1f} bits, against {hand:.1f} by the hand-set costs.")
     print(f"Wrote the weights to {arguments.out}. To use them, copy its JSON files to kernel/prior/.")
     return 0
 
@@ -58,7 +59,7 @@ def fitted_files(whole: Sequence[Record], reduced: Sequence[Record], written: Se
     found = [each.true_programs for each in whole]
     weights = {
         "productions.json": count_productions(found, written),
-        "agenda.json": fit_agenda([*whole, *(each for each in reduced if each.lesson.task.id)]),
+        "agenda.json": fit_agenda([*whole, *(each for each in reduced if each.lesson.task.id)], fitted("agenda")),
         "ranker.json": fit_ranker(shortlists, faulty_answers([each.lesson for each in whole])),
     }
     right = ([one.term for programs in each.right for one in programs] for each in whole)

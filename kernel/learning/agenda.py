@@ -1,7 +1,6 @@
-"""The agenda's weights: the log of a step's chance to find an answer, less the log of its time."""
+"""The agenda's weights: a Poisson regression of the answers that steps found on the time that they take."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -19,10 +18,8 @@ POSING_SECONDS = 0.02
 """A step that only poses goals is charged this much of the work that they bring."""
 LEAST_DECAY = 0.4
 """A step that repeats without end loses at least this with each doubling of its turns, or it would starve the rest."""
-PENALTY, TIME_PENALTY = 4.0, 10.0
+PENALTY, TIME_PENALTY = 8.0, 10.0
 """Of the squares of the weights, against the fit to all the steps."""
-DOUBT = 20
-"""Each kind of step is taken to have failed so many times more, so that one that has rarely run is not overrated."""
 
 
 def _finders(record: Record) -> tuple[dict[int, float], int]:
@@ -54,18 +51,23 @@ def _observations(records: Iterable[Record]) -> Iterator[tuple[StepRecord, float
             yield step, credit.get(at, 0.0), step.seconds + POSING_SECONDS * (at in causes) + 1e-3
 
 
-def fit_agenda(records: Iterable[Record]) -> dict[str, float]:
+def fit_agenda(records: Iterable[Record], earlier: Mapping[str, float]) -> dict[str, float]:
+    """The `earlier` weights, with which the searches ran, are corrected as far as the evidence goes.
+
+    A step that they hardly let run thus stays late, and does not pass for an average one.
+    """
     steps, gains, seconds = zip(*_observations(records), strict=True)
     names = DictVectorizer()
     matrix = names.fit_transform(dict(zip(step.features, step.values.tolist(), strict=True)) for step in steps)
-    kinds = [(step.route[-1:], step.name) for step in steps]
-    seen = Counter(kinds)
-    tries = np.array([1 + DOUBT / seen[kind] for kind in kinds])
-    chance = PoissonRegressor(alpha=PENALTY / tries.sum(), max_iter=400, tol=1e-6).fit(matrix, gains / tries, tries)
-    cost = Ridge(alpha=TIME_PENALTY).fit(matrix, np.log(seconds))
-    weights = dict(zip(names.feature_names_, (chance.coef_ - cost.coef_).round(2).tolist(), strict=True))
-    weights["any"] = round(weights["any"] + chance.intercept_ - cost.intercept_, 2)
+    usual_seconds = np.exp(Ridge(alpha=TIME_PENALTY).fit(matrix, np.log(seconds)).predict(matrix))
+    expected = usual_seconds * np.exp(matrix @ [earlier.get(name, 0.0) for name in names.feature_names_])
+    model = PoissonRegressor(alpha=PENALTY / expected.sum(), max_iter=400, tol=1e-6).fit(
+        matrix, gains / expected, expected
+    )
+    changes = dict(zip(names.feature_names_, model.coef_.tolist(), strict=True))
+    changes["any"] += model.intercept_
+    weights = {name: round(earlier.get(name, 0.0) + changes.get(name, 0.0), 2) for name in sorted({*earlier, *changes})}
     for name in weights:
         if name.endswith(" with turn"):
-            weights[name] = round(min(weights[name], -LEAST_DECAY - weights["with turn"]), 2)
+            weights[name] = round(min(weights[name], -LEAST_DECAY - weights.get("with turn", 0)), 2)
     return {name: weight for name, weight in weights.items() if abs(weight) >= 0.03}

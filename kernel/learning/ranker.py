@@ -10,7 +10,7 @@ from kernel.solver import likeness, merits
 from kernel.solver.chances import LEADER_NAMES, leader
 from kernel.solver.likeness import Floats
 
-ORDER_FREEDOM, HELD_FREEDOM = 0.05, 0.3
+ORDER_FREEDOM, HELD_FREEDOM = 0.015, 0.3
 """The inverse strengths of the penalties on the weights."""
 
 Weights = dict[str, float]

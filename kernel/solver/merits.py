@@ -27,7 +27,7 @@ _COUNTED = {
         ("'up", "'down", "'left", "'right", "'up_left", "'up_right", "'down_left", "'down_right"), "direction"
     ),
 }
-_PARTS = (*dict.fromkeys(_COUNTED.values()), "conditions", "table rows", "size")
+_PARTS = (*dict.fromkeys(_COUNTED.values()), "conditions", "table rows", "parts")
 PROGRAM_NAMES = (
     *("score", "log score", "support", "supporters", "length", "penalty", "discount", "inexact", "errors", "loss"),
     *("missed", "misses all", "agreement", "untaught", "unchanged", "exact support"),
@@ -46,7 +46,7 @@ def _parts(term: Term) -> list[float]:
         counts[_COUNTED.get(symbol_of(part))] += 1
         counts["conditions"] += len(part.args) - 1 if part.op == "rule" else 0
         counts["table rows"] += len(part.data) if part.op == "table" else 0
-        counts["size"] += 1
+        counts["parts"] += 1
     return [math.log1p(counts[name]) for name in _PARTS]
 
 
