@@ -36,13 +36,13 @@ _POOLS = {
 _SELECTING = _POOLS | {Role.SEGMENTATION: ("LAYERS",), Role.ACTION: ("CUTTING",)}
 _DEFINED = {FIGURE.data: ("FIGURES",), BACKGROUND.data: ("GROUNDS",)}
 _USUAL = (*USUAL_BACKGROUNDS, call("strip", GRID, BACKGROUND))
-_REGIONS, _LAST, _ENDS = ("PARTS", "LINES"), ("LAST_STEP", "PLACED"), ("END",)
-_UNSEEN = ("PICTURE", "READING", "EXTENT", "CUE_MASK", "UNFALLEN")
-"""These read or rebuild the outputs, and leave no trace in a program."""
+_REGIONS, _LAST = ("PARTS", "LINES"), ("LAST_STEP", "PLACED")
+_UNSEEN = ("PICTURE", "READING", "EXTENT", "CUE_MASK", "UNFALLEN", "LAST_STEP")
+"""These say how outputs are read or taken apart, and not what a program is made of."""
 _ARGUMENTS = (*constants.POOLS, *matches.POOLS)
 _KNOWN = {
     *_ARGUMENTS,
-    *chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, _ENDS, ties.POOLS),
+    *chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, ties.POOLS),
     "BEARING",
 }
 _FITTED = (
@@ -64,12 +64,9 @@ def task_counts(programs: Iterable[Iterable[Term]]) -> dict[str, int]:
     """From the right programs of each task: for every recipe line, in order, the number of tasks that use it."""
     matcher = Matcher()
     counts = Counter(line for each in programs for line in set().union(*map(matcher.lines, each)))
-    return {
-        line: counts[line]
-        for name, pool in cookbook().pools.items()
-        if name not in _UNSEEN
-        for line in pool.recipes.values()
-    }
+    written = (each for name, pool in cookbook().pools.items() if name not in _UNSEEN for each in pool.recipes.items())
+    # A line with no call only hands on a name, some constants or another pool.
+    return {line: counts[line] for recipe, line in written if recipe.term.args}
 
 
 def rarely_used(programs: Iterable[Iterable[Term]], least: int = LEAST_TASKS) -> list[str]:
@@ -96,8 +93,6 @@ def sites(program: Term) -> set[Site]:
             selecting = [part for part in parts(term) if part.role is not Role.OUTPUT]
             found |= {Site(_SELECTING[role], each) for role, each in selecting}
             elsewhere |= {term, *(part.term for part in selecting)}
-        elif op == "append" and args[1].op == "let":
-            found.add(Site(_ENDS, args[0]))
         elif op == "place" and args[1].op == "for_each":
             found.add(Site(_POOLS[Role.FEATURE], term))
         if any(arg.op == "let" and arg.data == INPUT.data for arg in chain(args, *(arg.args for arg in args))):

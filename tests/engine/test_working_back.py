@@ -39,7 +39,7 @@ def solves(task, truth, *without):
 
 
 PIECES = "objects(figure, sides)"
-LARGEST, SMALLEST = f"pick({PIECES}, area, most)", f"pick({PIECES}, area, least)"
+LARGEST = f"pick({PIECES}, area, most)"
 BY_AREA = f"sort({PIECES}, area, descending)"
 BY_COLUMNS = f"order({PIECES}, by_columns)"
 CELL = "plain((1, 1), colour_of(it, main))"
@@ -53,7 +53,6 @@ TASKS = {
     "cells in a snake": f"pour({BY_AREA}, plain((5, 5), black), snaking)",
     "rings": f"n = times(count({PIECES}), 2); cycle(depth(plain(by(n, n), black), around), advance({BY_COLUMNS}, -1))",
     "members as a goal": f"line_up(map({BY_AREA}, mirror(right)), down)",
-    "two different pieces": f"append(turn({LARGEST}, flip_x), scale({SMALLEST}, 2), down)",
     "outlines that fall": "gravity(overlay(figure, recolour(outline(figure, straight), grey)), left)",
     "cropped diagonals": "crop(overlay(recolour(beams(figure, falling), grey), figure))",
     "three copies": f"line_up(duplicate(divide(line_up({BY_AREA}, down), 1, 1), 3), right)",
@@ -71,7 +70,6 @@ def test_a_task_is_solved(name):
     [
         ("placing", "a rectangle from numbers"),
         ("sequences", "pieces in a row with gaps"),
-        ("joins", "two different pieces"),
         ("last_fall", "outlines that fall"),
         ("last_crop", "cropped diagonals"),
         ("last_steps", "three copies"),

@@ -11,12 +11,12 @@ from kernel.fit.covering import Cover, Proposal, covers
 from kernel.fit.features import pooled
 from kernel.fit.learner import Effort, Rule
 from kernel.fit.problem import Definitions, Examples, Problem, grids_of
-from kernel.goals.fitters.cells import learn_and_paint, progress
+from kernel.goals.fitters.cells import LEVELS, learn_and_paint, progress
 from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
 from kernel.prior import costs
 
-POOLS = ("TIED_IMAGE", "TIED_MASK", "TIED_FIELD")
+POOLS = (*LEVELS[0], "SIGHT_MASK")
 EFFORT = Effort(deep=8, shallow=24, beam=3, rules=3)
 MAX_RULES, MAX_PAIRS = 3, 60
 
