@@ -21,8 +21,6 @@ from kernel.prior.parts import USUAL_BACKGROUNDS, Role, parts
 Lines = frozenset[str]
 """Each as `cells.txt, line 14`."""
 
-LEAST_TASKS = 2
-
 _WHOLE = ("WHOLE_IMAGE", "SIZED_IMAGE", "FURTHER_IMAGE", "FURTHER_SIZED_IMAGE")
 _POOLS = {
     Role.OUTPUT: (*_WHOLE, *constants.LEVELS),
@@ -67,11 +65,6 @@ def task_counts(programs: Iterable[Iterable[Term]]) -> dict[str, int]:
     written = (each for name, pool in cookbook().pools.items() if name not in _UNSEEN for each in pool.recipes.items())
     # A line with no call only hands on a name, some constants or another pool.
     return {line: counts[line] for recipe, line in written if recipe.term.args}
-
-
-def rarely_used(programs: Iterable[Iterable[Term]], least: int = LEAST_TASKS) -> list[str]:
-    """The lines that fewer than `least` tasks use."""
-    return [line for line, tasks in task_counts(programs).items() if tasks < least]
 
 
 def sites(program: Term) -> set[Site]:

@@ -2,7 +2,7 @@ import pytest
 
 from kernel.bank.cookbook import FOLDER, cookbook
 from kernel.dsl.program import parse
-from kernel.learning.provenance import Matcher, rarely_used, task_counts
+from kernel.learning.provenance import Matcher, task_counts
 
 START = "background = black\ngrid = input\nfigure = strip(grid, background)\n"
 
@@ -59,4 +59,3 @@ def test_a_task_counts_once_for_a_line():
     counts = task_counts(tasks)
     assert counts[motif] == 2
     assert sorted(filter(None, counts.values())) == [1, 2]
-    assert set(rarely_used(tasks)) == counts.keys() - {motif}
