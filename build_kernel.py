@@ -111,6 +111,12 @@ def literal(source: str) -> str:
     return f"'''\\\n{escaped}\\\n'''" if escaped.endswith("'") else f"'''\\\n{escaped}'''"
 
 
+def compact(source: str) -> str:
+    """An expression for `source`. Indenting by tabs makes it an eighth smaller, and as readable."""
+    tabbed = re.sub(r"^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), source, flags=re.MULTILINE)
+    return f"{literal(tabbed)}.expandtabs(4)" if tabbed.expandtabs(4) == source else literal(source)
+
+
 def script_text(competition: str, options: Sequence[str], plugins: Plugins = ()) -> str:
     sources = package_sources()
     sources |= {f"plugins/{number}/{Path(each.name).name}": each.source for number, each in enumerate(plugins, 1)}
@@ -118,7 +124,7 @@ def script_text(competition: str, options: Sequence[str], plugins: Plugins = ())
         competition=json.dumps(competition),
         options=json.dumps(list(options)),
         digest=json.dumps(digest(sources)),
-        sources="\n".join(f"SOURCES[{name!a}] = {literal(text)}\n" for name, text in sources.items()),
+        sources="\n".join(f"SOURCES[{name!a}] = {compact(text)}\n" for name, text in sources.items()),
     )
 
 

@@ -46,7 +46,8 @@ def test_a_missing_part_inside_a_loop():
 
 
 def test_a_list_that_no_loop_ran_over_hides_the_parts_of_the_body():
-    cause, said = why("place(input, map(objects(keep(blue), sides), roll(turn(it, flip_x), left)))", evaluations=60_000)
+    program = "place(input, map(objects(keep(blue), sides), roll(turn(it, flip_x), left)))"
+    cause, said = why(program, evaluations=150_000)
     assert cause is Cause.LOOP and "never looped over: objects(keep(input, blue), sides)" in said
     assert "Never held" not in said
 
@@ -79,7 +80,7 @@ def test_a_program_that_is_outranked():
     task = document("turn(flip_x)")
     for pair in task["train"]:
         pair["input"] = pair["output"] = np.maximum(pair["input"], pair["output"]).tolist()
-    cause, said = why("turn(flip_x)", task)
+    cause, said = why("turn(flip_x)", task, evaluations=100_000)
     assert cause is Cause.OUTRANKED and "On test 1 its grid is" in said and "Outranked by" in said
 
 

@@ -25,6 +25,7 @@ from kernel.pipeline.resources import worker_count
 from kernel.prior.fitted import fitted
 from kernel.solver.settings import Settings
 
+RULELESS_WEIGHT = 3
 EXPLORATION = 0.6
 VARIANT_SHARE = 0.25
 """Of the time for a task, that each of its variants gets."""
@@ -53,7 +54,8 @@ def fitted_files(whole: Sequence[Record], reduced: Sequence[Record], written: Se
     from kernel.learning.agenda import fit_agenda
     from kernel.learning.ranker import fit_ranker
 
-    shortlists = [shortlist for each in (*whole, *reduced) for shortlist in each.shortlists]
+    ruleless = [each for each in reduced if not each.lesson.task.id] * (RULELESS_WEIGHT - 1)
+    shortlists = [shortlist for each in (*whole, *reduced, *ruleless) for shortlist in each.shortlists]
     if len({bool(each.right.any()) for each in shortlists}) < 2:
         raise UserError("fitting needs tasks that the search gets right and tasks that it misses: name more")
     found = [each.true_programs for each in whole]

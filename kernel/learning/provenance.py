@@ -101,12 +101,13 @@ class Matcher:
         holes = {hole for pool in book.pools.values() for recipe in pool.recipes for hole in recipe.holes.values()}
         self._unplaced = [pool for pool in book.pools if pool not in holes | _KNOWN]
         """Pools that some method reads, for a place not known here. They may have supplied any subterm."""
+        self._bare = {line for pool in book.pools.values() for one, line in pool.recipes.items() if not one.term.args}
         self._in_pool, self.at = cache(self._match_pool), cache(self._match_site)
 
     def lines(self, program: Term) -> Lines:
         found = [self.at(site) for site in sites(program)]
-        found += [self._in_pool(pool, term) for pool in self._unplaced for term in set(walk(program))]
-        return _any(found) or Lines()
+        anywhere = _any(self._in_pool(pool, term) for pool in self._unplaced for term in set(walk(program)))
+        return _any([*found, anywhere and anywhere - self._bare]) or Lines()
 
     def _match_site(self, site: Site) -> Lines | None:
         """None if no recipe makes the term."""

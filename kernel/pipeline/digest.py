@@ -10,11 +10,14 @@ from kernel.files.plugins import Plugins
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SUFFIXES = (".py", ".txt", ".json")
+_FOR_FITTING = (PACKAGE / "learning", PACKAGE / "commands" / "fit.py")
+"""These need a library that solving does not, and change no answer."""
 
 
 def package_sources() -> dict[str, str]:
-    """The text of each module and data file, by its path from the folder above the package."""
+    """The text of each module and data file that solving may need, by its path from the folder above the package."""
     paths = sorted(path for path in PACKAGE.rglob("[!.]*") if path.suffix in SUFFIXES)
+    paths = [path for path in paths if not any(map(path.is_relative_to, _FOR_FITTING))]
     return {path.relative_to(PACKAGE.parent).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 

@@ -1,5 +1,6 @@
 """From what is known of some answers to the chance that each is right, by fitted weights."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,10 +9,19 @@ from kernel.dsl.arena import Arena
 from kernel.grid import Grid
 from kernel.prior.fitted import fitted
 from kernel.solver import likeness, merits
+from kernel.solver.evidence import accident_chance
 from kernel.solver.likeness import Floats
 from kernel.task import Task
 
-LEADER_NAMES = (*merits.PROGRAM_NAMES, "unlikeness", "share", *merits.TASK_NAMES, "any")
+LEADER_NAMES = (
+    *merits.PROGRAM_NAMES,
+    "unlikeness",
+    "share",
+    "accident",
+    "accident of one pair",
+    *merits.TASK_NAMES,
+    "any",
+)
 """What tells whether the right answer is among those held."""
 
 
@@ -30,7 +40,12 @@ def leader(answers: Floats, task: Floats, weights: Mapping[str, float]) -> Float
     """For each of `LEADER_NAMES`, of the likeliest answer."""
     chances, split = shares(answers, weights), len(merits.PROGRAM_NAMES)
     first = answers[chances.argmax()]
-    return np.array([*first[:split], first[split:] @ _row(weights, likeness.NAMES), chances.max(), *task, 1])
+    known = dict(zip((*merits.PROGRAM_NAMES, *merits.TASK_NAMES), (*first[:split], *task), strict=True))
+    accident = accident_chance(merits.LENGTH_UNIT * known["length"], math.expm1(known["evidence"]))
+    unlikeness = first[split:] @ _row(weights, likeness.NAMES)
+    return np.array(
+        [*first[:split], unlikeness, chances.max(), 3 * accident, 3 * accident * known["one pair"], *task, 1]
+    )
 
 
 def chances(answers: Floats, task: Floats) -> Floats:

@@ -22,6 +22,11 @@ def output_bits(task: Task) -> float:
     return COLOUR_BITS * sum(map(_surprises, task.train))
 
 
+def accident_chance(length: float, evidence: float) -> float:
+    """About how likely some program of this length would fit outputs that hold `evidence` bits, rule or no rule."""
+    return 1 / (1 + 2 ** min((evidence - length / 3 - 8) / 2, 50))
+
+
 def _counts(grid: Grid) -> np.ndarray:
     return np.bincount(grid.ravel(), minlength=len(COLOURS))
 

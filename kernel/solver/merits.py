@@ -35,6 +35,7 @@ PROGRAM_NAMES = (
 )
 NAMES = (*PROGRAM_NAMES, *likeness.NAMES)
 TASK_NAMES = ("pairs", "one pair", "evidence", "little evidence", "resized")
+LENGTH_UNIT = 20
 AGREEMENT_BITS = 12
 """In the vote on each cell, an answer's weight halves with every so many bits."""
 
@@ -70,7 +71,7 @@ def _row(task: Task, source: Grid, answer: Answer, agreement: float) -> list[flo
         *(answer.score / 20, 2 * math.log(max(answer.score, 0) + 10), (best.score - answer.score) / 4),
         *(
             math.log(len(answer.candidates)),
-            costs.bits(best.term) / 20,
+            costs.bits(best.term) / LENGTH_UNIT,
             math.sqrt(answer.penalty) / 2,
             best.discount > 0,
         ),

@@ -9,7 +9,7 @@ from kernel.goals.methods import Step
 from kernel.prior.fitted import fitted
 
 PLUGIN_WEIGHT = 4.0
-"""No study task has a plugin, so this is set by hand: where there is one, enumeration comes early."""
+"""No study task has a plugin, so this is set by hand: where there is one, whole images and enumeration come early."""
 
 
 def goal_facts(goal: Goal) -> Facts:

@@ -66,7 +66,9 @@ def test_a_part_can_be_switched_off(maker, part):
 @pytest.mark.parametrize(("maker", "part"), [(growing, "sweeps"), (trimmed_rays, "coats"), (framed, "context")])
 def test_a_part_gives_the_shortest_right_program(maker, part):
     task, answer = made(maker)
-    best, other = (solve_task(task, Settings(evaluations=200_000, without=off)).guesses[0][0] for off in ((), (part,)))
+    rivals = ("enumeration", "matches", "constants", "placing", "last_crop", "blanks")
+    settings = (Settings(evaluations=200_000, without=(*rivals, *off)) for off in ((), (part,)))
+    best, other = (solve_task(task, each).guesses[0][0] for each in settings)
     assert np.array_equal(parse(best.program)(task.tests[0]), answer)
     assert best.bits < other.bits
 
@@ -185,10 +187,14 @@ def test_guesses_differ_and_come_from_their_program_text():
     assert checked > 40
 
 
-def test_a_count_of_evaluations_repeats_exactly_through_object_rules_enumeration_and_evolution():
-    without = tuple(module.name for module in pkgutil.iter_modules(reductions.__path__))
-    (one, steps), (other, again) = (searched(noise(1), evaluations=1_500_000, without=without) for _ in range(2))
-    assert {"objects 1", "enumerated features", "cell island"} <= {name for _, name in steps}
+@pytest.mark.parametrize(
+    ("off", "reached"),
+    [((), {"objects 1", "enumerated features"}), (("enumeration", "repair"), {"cell island", "object island"})],
+)
+def test_a_count_of_evaluations_repeats_exactly_through_object_rules_enumeration_and_evolution(off, reached):
+    without = (*off, *(module.name for module in pkgutil.iter_modules(reductions.__path__)))
+    (one, steps), (other, again) = (searched(noise(1), evaluations=700_000, without=without) for _ in range(2))
+    assert reached <= {name for _, name in steps}
     assert steps == again
     assert list(one.ranking.offered) == list(other.ranking.offered)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from grids import grid
-from made_tasks import exemplar, made, sliding
+from made_tasks import cell_rule, exemplar, made
 
 from kernel.dsl.arena import Arena
 from kernel.prior.costs import correction_bits
@@ -19,11 +19,14 @@ def test_one_wrong_pair_of_several_costs_less_than_its_errors_spread_or_than_one
 
 
 def test_a_short_rule_that_misses_a_whole_pair_comes_first():
-    task, answer = made(sliding)
-    task.train[1].output[:] = np.roll(task.train[1].output, (2, -3), (0, 1))
-    guess = solve_task(task, Settings(evaluations=600_000)).guesses[0][0]
-    assert guess.loss > 0
-    assert np.array_equal(guess.grid, answer)
+    task, answer = made(cell_rule)
+    task.train[1].output[:] = task.train[1].output[::-1, ::-1]
+    best, other = (
+        solve_task(task, Settings(evaluations=300_000, without=off)).guesses[0][0] for off in ((), ("flawed_pairs",))
+    )
+    assert best.loss > 0
+    assert np.array_equal(best.grid, answer)
+    assert best.bits < other.bits
 
 
 def test_a_recolouring_that_no_pair_shows_is_new():

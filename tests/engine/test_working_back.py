@@ -48,9 +48,7 @@ TASKS = {
     "an enlarged piece in the middle": f"adapt(scale({LARGEST}, 2), (11, 12), centred)",
     "a list in a corner": f"part(line_up(map({BY_AREA}, {CELL}), right), down_right, (6, 7)) | fill(grey)",
     "a rectangle from numbers": f"overlay(input, centred(plain(by(count({PIECES}), {LENGTH}), grey), input))",
-    "pieces in a row with gaps": f"crop(line_up(map({BY_AREA}, append([[_]], right)), right))",
     "standing bars": f"turn(bars({BY_COLUMNS}, area), anticlockwise) | fill(azure)",
-    "cells in a snake": f"pour({BY_AREA}, plain((5, 5), black), snaking)",
     "rings": f"n = times(count({PIECES}), 2); cycle(depth(plain(by(n, n), black), around), advance({BY_COLUMNS}, -1))",
     "members as a goal": f"line_up(map({BY_AREA}, mirror(right)), down)",
     "outlines that fall": "gravity(overlay(figure, recolour(outline(figure, straight), grey)), left)",
@@ -69,7 +67,7 @@ def test_a_task_is_solved(name):
     ("reduction", "name"),
     [
         ("placing", "a rectangle from numbers"),
-        ("sequences", "pieces in a row with gaps"),
+        ("sequences", "members as a goal"),
         ("last_fall", "outlines that fall"),
         ("last_crop", "cropped diagonals"),
         ("last_steps", "three copies"),

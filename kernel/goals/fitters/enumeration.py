@@ -13,7 +13,7 @@ from kernel.dsl.types import FIELD
 from kernel.fit.bitsets import Reading
 from kernel.fit.features import useful
 from kernel.goals.fitters.cells import learn_and_paint, level_features, progress
-from kernel.goals.fitters.images import sized_bank, try_images
+from kernel.goals.fitters.images import has_plugins, sized_bank, try_images
 from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
 from kernel.prior.parts import Role
@@ -67,7 +67,7 @@ def _plugin_fields(enumeration: Enumeration, found: Candidates, nodes: Ints) -> 
 def enumerated(goal: Goal, role: Role, start: Start = _head_start, **facts: float) -> Work:
     enumeration = None
     for turn in count():
-        plugins = turn < 3 and any(primitive.custom for primitive in PRIMITIVES.values())
+        plugins = turn < 3 and has_plugins()
         yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal), **facts})
         enumeration, scope, features = enumeration or start(goal, role), goal.problem.scope, list[Learned]()
         with scope.arena.temporary():

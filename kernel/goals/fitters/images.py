@@ -1,8 +1,10 @@
 """Whole images from the recipes: as they are, and brought to the outputs' sizes."""
 
 from kernel.bank.bank import Bank
+from kernel.bank.cookbook import cookbook
 from kernel.bank.entries import Candidates, entry
 from kernel.dsl.piece import Ints
+from kernel.dsl.registry import PRIMITIVES
 from kernel.fit.sizes import sizes
 from kernel.fit.whole_images import recurring_outputs
 from kernel.goals.goal import Goal
@@ -14,7 +16,7 @@ SIZES, SIZE_MODELS = 2, 12
 
 @method()
 def images(goal: Goal) -> Work:
-    yield Step("images")
+    yield Step("images", {"plugins": has_plugins()})
     try_images(goal, Candidates.of(goal.bank["WHOLE_IMAGE"]))
     if not goal.aligned and "canvases" not in goal.search.without:
         try_images(goal, Candidates.of(sized_bank(goal)["SIZED_IMAGE"] + recurring_outputs(goal.problem)))
@@ -23,6 +25,10 @@ def images(goal: Goal) -> Work:
         try_images(goal, Candidates.of(goal.bank["FURTHER_IMAGE"]))
     if "canvases" not in goal.search.without:
         try_images(goal, Candidates.of(sized_bank(goal)["FURTHER_SIZED_IMAGE"]))
+
+
+def has_plugins() -> bool:
+    return bool(cookbook().homes) or any(primitive.custom for primitive in PRIMITIVES.values())
 
 
 def try_images(goal: Goal, candidates: Candidates) -> Ints:

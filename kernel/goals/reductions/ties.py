@@ -16,7 +16,7 @@ from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
 from kernel.prior import costs
 
-POOLS = (*LEVELS[0], "SIGHT_MASK")
+POOLS = (*LEVELS[0], "LEAP_IMAGE", "SIGHT_MASK")
 EFFORT = Effort(deep=8, shallow=24, beam=3, rules=3)
 MAX_RULES, MAX_PAIRS = 3, 60
 
