@@ -9,7 +9,7 @@ import kernel
 from kernel.diagnosis.causes import Cause, diagnose
 from kernel.report.results import LoadedTask
 from kernel.solver.search import compile_all, solve_task
-from kernel.solver.settings import Settings
+from kernel.solver.settings import PARTS, Settings
 
 ENCLOSED = "paint({enclosed(keep(blue)): yellow})"
 DEEP = "roll(turn(gravity(roll(strip(input, black), up), right), flip_y), down_left)"
@@ -46,9 +46,9 @@ def test_a_missing_part_inside_a_loop():
 
 
 def test_a_list_that_no_loop_ran_over_hides_the_parts_of_the_body():
-    program = "place(input, map(objects(keep(blue), sides), roll(turn(it, flip_x), left)))"
-    cause, said = why(program, evaluations=150_000)
-    assert cause is Cause.LOOP and "never looped over: objects(keep(input, blue), sides)" in said
+    program = "place(input, map(objects(keep(black), sides), recolour(roll(turn(it, flip_x), left), red)))"
+    cause, said = why(program, evaluations=100_000, without=PARTS)
+    assert cause is Cause.LOOP and "never looped over: objects(keep(input, black), sides)" in said
     assert "Never held" not in said
 
 

@@ -103,7 +103,7 @@ class Goal:
         """The cells that the best partial program still gets wrong."""
         self.traits: dict[Term, Traits] = {}
         """By segmentation."""
-        self._terms = {one.term for one in self.learned}
+        self._terms = {(one.term, one.reading) for one in self.learned}
         self._depth = self.search.arena.depth
 
     @cached_property
@@ -162,10 +162,11 @@ class Goal:
         """Returns those that are new."""
         if len(self.learned) > MAX_LEARNED:
             self.learned = [*self.lent, *self.learned[-MAX_LEARNED // 2 :]]
-            self._terms = {one.term for one in self.learned}
+            self._terms = {(one.term, one.reading) for one in self.learned}
             self._loaded.clear()
-        new = list({one.term: one for one in features if one.term not in self._terms}.values())
-        self._terms.update(one.term for one in new)
+        keyed = {(one.term, one.reading): one for one in features}
+        new = [one for key, one in keyed.items() if key not in self._terms]
+        self._terms.update(keyed)
         self.learned += new
         self.news += len(new)
         return new

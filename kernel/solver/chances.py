@@ -13,15 +13,9 @@ from kernel.solver.evidence import accident_chance
 from kernel.solver.likeness import Floats
 from kernel.task import Task
 
-LEADER_NAMES = (
-    *merits.PROGRAM_NAMES,
-    "unlikeness",
-    "share",
-    "accident",
-    "accident of one pair",
-    *merits.TASK_NAMES,
-    "any",
-)
+NO_RULE = 0.5
+"""What is taken off where a program may fit by chance. The study tasks all have a rule, but a user's need not."""
+LEADER_NAMES = (*merits.PROGRAM_NAMES, "unlikeness", "share", *merits.TASK_NAMES, "any")
 """What tells whether the right answer is among those held."""
 
 
@@ -40,18 +34,15 @@ def leader(answers: Floats, task: Floats, weights: Mapping[str, float]) -> Float
     """For each of `LEADER_NAMES`, of the likeliest answer."""
     chances, split = shares(answers, weights), len(merits.PROGRAM_NAMES)
     first = answers[chances.argmax()]
-    known = dict(zip((*merits.PROGRAM_NAMES, *merits.TASK_NAMES), (*first[:split], *task), strict=True))
-    accident = accident_chance(merits.LENGTH_UNIT * known["length"], math.expm1(known["evidence"]))
-    unlikeness = first[split:] @ _row(weights, likeness.NAMES)
-    return np.array(
-        [*first[:split], unlikeness, chances.max(), 3 * accident, 3 * accident * known["one pair"], *task, 1]
-    )
+    return np.array([*first[:split], first[split:] @ _row(weights, likeness.NAMES), chances.max(), *task, 1])
 
 
 def chances(answers: Floats, task: Floats) -> Floats:
     weights = fitted("ranker")
-    held = leader(answers, task, weights["order"]) @ _row(weights["held"], LEADER_NAMES)
-    return shares(answers, weights["order"]) / (1 + np.exp(-np.clip(held, -30, 30)))
+    first = leader(answers, task, weights["order"])
+    held, known = first @ _row(weights["held"], LEADER_NAMES), dict(zip(LEADER_NAMES, first, strict=True))
+    accident = accident_chance(merits.LENGTH_UNIT * known["length"], math.expm1(known["evidence"]))
+    return shares(answers, weights["order"]) * (1 - NO_RULE * accident) / (1 + np.exp(-np.clip(held, -30, 30)))
 
 
 def likeness_odds(arena: Arena, task: Task, source: Grid, grids: Sequence[Grid]) -> Floats:

@@ -67,7 +67,7 @@ def _plugin_fields(enumeration: Enumeration, found: Candidates, nodes: Ints) -> 
 def enumerated(goal: Goal, role: Role, start: Start = _head_start, **facts: float) -> Work:
     enumeration = None
     for turn in count():
-        plugins = turn < 3 and has_plugins()
+        plugins = turn < 3 and not goal.route and has_plugins()
         yield Step(f"enumerated {role}s", {"turn": math.log2(1 + turn), "plugins": plugins, **progress(goal), **facts})
         enumeration, scope, features = enumeration or start(goal, role), goal.problem.scope, list[Learned]()
         with scope.arena.temporary():

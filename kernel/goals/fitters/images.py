@@ -16,7 +16,7 @@ SIZES, SIZE_MODELS = 2, 12
 
 @method()
 def images(goal: Goal) -> Work:
-    yield Step("images", {"plugins": has_plugins()})
+    yield Step("images", {"plugins": not goal.route and has_plugins()})
     try_images(goal, Candidates.of(goal.bank["WHOLE_IMAGE"]))
     if not goal.aligned and "canvases" not in goal.search.without:
         try_images(goal, Candidates.of(sized_bank(goal)["SIZED_IMAGE"] + recurring_outputs(goal.problem)))
