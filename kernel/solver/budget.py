@@ -5,6 +5,8 @@ import time
 
 from kernel.solver.settings import DEFAULT_SECONDS, Settings
 
+SEARCH_SHARE = 0.965
+"""The rest of the time goes in freeing what the search has made."""
 RANKING_SECONDS, RANKING_SECONDS_PER_CELL = 0.008, 5e-6
 """Ranking the guesses comes out of the same time."""
 
@@ -39,7 +41,7 @@ class Budget:
             raise OutOfBudgetError("evaluations")
         # The CPU clock costs a system call, and runs no faster than the wall clock, which costs none.
         if (now := time.monotonic()) >= self._next_look:
-            left = 0.98 * self._seconds - min(self._reserve, self._seconds / 2) - self.seconds
+            left = SEARCH_SHARE * self._seconds - min(self._reserve, self._seconds / 2) - self.seconds
             if left <= 0:
                 raise OutOfBudgetError("seconds")
             self._next_look = now + left
