@@ -6,7 +6,7 @@ from kernel.files.sources import Selection, load_tasks
 from kernel.solver.search import solve_task
 from kernel.solver.settings import Settings
 
-FIRST_GUESS, THREE_GUESSES = 66, 68
+FIRST_GUESS, THREE_GUESSES = 73, 75
 
 
 def test_the_score_on_every_fifth_training_task_has_not_fallen():
