@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property, reduce
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -16,12 +16,22 @@ from kernel.cache import cache_root
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+LANES = 32
+_WORD = cgutils.ir.IntType(64)
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def helper(function: F) -> F:
     """Make `function` callable from compiled code. Called from Python it stays the plain function."""
     return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def lean_helper(function: F) -> F:
+    """A `helper` that neither makes an array nor returns one that it was given. What it calls must not either.
+
+    numba then counts no references in it. Each count is an atomic instruction, dearer than most such functions.
+    """
+    return cast(F, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
 @cache
@@ -56,7 +66,7 @@ class Kernel:
                 numba.config.CACHE_DIR = elsewhere
         return self._loaded
 
-    @property
+    @cached_property
     def address(self) -> int:
         (result,) = self.load().overloads.values()
         return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
@@ -85,32 +95,117 @@ def popcount(_context: Any, _word: Any) -> Any:
     return numba.int64(numba.int64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
+def _load(builder: Any, address: Any, kind: Any, size: int) -> Any:
+    # llvmlite is dropping typed pointers, and numba 0.60's has no others. A load from a variable needs neither, nor
+    # an aligned address, and LLVM removes the copy.
+    block = cgutils.alloca_once(builder, kind)
+    cgutils.raw_memcpy(builder, block, builder.inttoptr(address, cgutils.voidptr_t), cgutils.intp_t(size), 1)
+    return builder.load(block)
+
+
+def _store(builder: Any, address: Any, value: Any, size: int) -> None:
+    block = cgutils.alloca_once_value(builder, value)
+    cgutils.raw_memcpy(builder, builder.inttoptr(address, cgutils.voidptr_t), block, cgutils.intp_t(size), 1)
+
+
+@intrinsic
+def word_at(_context: Any, _address: Any) -> Any:
+    """The 8 bytes at any address."""
+    return numba.int64(numba.int64), lambda _context, builder, _signature, args: _load(builder, args[0], _WORD, 8)
+
+
+@intrinsic
+def put_word(_context: Any, _address: Any, _word: Any) -> Any:
+    """Write 8 bytes at any address."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        _store(builder, args[0], args[1], 8)
+        return context.get_dummy_value()
+
+    return numba.none(numba.int64, numba.int64), build
+
+
 @intrinsic
 def equal_bits(_context: Any, _one: Any, _other: Any) -> Any:
     """Compare the 64 bytes at two addresses, one bit for each. LLVM does not find this instruction by itself."""
 
     def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        def load(address: Any) -> Any:
-            # llvmlite is dropping typed pointers, and numba 0.60's has no others. A load from a variable needs
-            # neither, and LLVM removes the copy.
-            block = cgutils.alloca_once(builder, cgutils.ir.VectorType(cgutils.int8_t, 64))
-            cgutils.raw_memcpy(builder, block, builder.inttoptr(address, cgutils.voidptr_t), cgutils.intp_t(64), 1)
-            return builder.load(block)
-
-        return builder.bitcast(builder.icmp_unsigned("==", *map(load, args)), cgutils.ir.IntType(64))
+        one, other = (_load(builder, address, cgutils.ir.VectorType(cgutils.int8_t, 64), 64) for address in args)
+        return builder.bitcast(builder.icmp_unsigned("==", one, other), _WORD)
 
     return numba.int64(numba.int64, numba.int64), build
 
 
 @intrinsic
-def byte_pointer(_context: Any, _address: Any) -> Any:
-    """An integer address as a pointer, for views that need no reference count."""
-    pointer = numba.types.CPointer(numba.uint8)
+def count_lanes(_context: Any, _table: Any, _masks: Any, _length: Any, _counts: Any) -> Any:
+    """Count set bits down the `LANES` columns of a table of words, with the sums in registers.
+
+    At `masks` stand `length` pairs of words: the offset of a row in bytes, and the bits of it that count. The sums go
+    to `counts` as `int32`. All but `length` are addresses.
+    """
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], context.get_value_type(pointer))
+        (table, masks, length, counts), ir = args, cgutils.ir
+        row, narrow = ir.VectorType(_WORD, LANES), ir.VectorType(cgutils.int32_t, LANES)
+        count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(row, [row]), f"llvm.ctpop.v{LANES}i64")
+        sums = cgutils.alloca_once_value(builder, row(None))
+        with cgutils.for_range(builder, length) as loop:
+            pair = builder.add(masks, builder.mul(loop.index, _WORD(16)))
+            offset, mask = (_load(builder, builder.add(pair, _WORD(at)), _WORD, 8) for at in (0, 8))
+            first = builder.insert_element(row(None), mask, cgutils.int32_t(0))
+            spread = builder.shuffle_vector(first, first, narrow(None))
+            masked = builder.and_(spread, _load(builder, builder.add(table, offset), row, 8 * LANES))
+            builder.store(builder.add(builder.load(sums), builder.call(count, [masked])), sums)
+        _store(builder, counts, builder.trunc(builder.load(sums), narrow), 4 * LANES)
+        return context.get_dummy_value()
 
-    return pointer(numba.int64), build
+    return numba.none(numba.int64, numba.int64, numba.int64, numba.int64), build
+
+
+_GRID, _WORDS = numba.uint8[:, ::1], numba.int64[::1]
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], owner: Any) -> Any:
+    array, size = context.make_array(kind)(context, builder), cgutils.intp_t(kind.dtype.bitwidth // 8)
+    strides = [*(builder.mul(size, width) for width in shape[1:]), size]
+    data = builder.bitcast(data, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=owner)
+    return array._getvalue()
+
+
+def _filled(context: Any, builder: Any, kind: Any, shape: list[Any], byte: Any) -> Any:
+    """`np.empty` takes several atomic instructions, which is most of what a primitive spends on a small piece."""
+    size = reduce(builder.mul, shape, cgutils.intp_t(kind.dtype.bitwidth // 8))
+    owner = context.nrt.meminfo_alloc(builder, size)
+    data = context.nrt.meminfo_data(builder, owner)
+    cgutils.memset(builder, data, size, byte)
+    return _array(context, builder, kind, data, shape, owner)
+
+
+@intrinsic
+def new_grid(_context: Any, _height: Any, _width: Any, _byte: Any) -> Any:
+    """An array that is filled with one byte."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _filled(context, builder, _GRID, list(args[:2]), builder.trunc(args[2], cgutils.int8_t))
+
+    return _GRID(numba.int64, numba.int64, numba.int64), build
+
+
+@intrinsic
+def new_words(_context: Any, _count: Any) -> Any:
+    """An array of so many zeros."""
+    return _WORDS(numba.int64), lambda context, builder, _signature, args: _filled(context, builder, _WORDS, [*args], 0)
+
+
+@intrinsic
+def grid_at(_context: Any, _address: Any, _height: Any, _width: Any) -> Any:
+    """The bytes at an address as an array, which needs no reference count. A `lean_helper` cannot call `carray`."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _array(context, builder, _GRID, builder.inttoptr(args[0], cgutils.voidptr_t), list(args[1:]), None)
+
+    return _GRID(numba.int64, numba.int64, numba.int64), build
 
 
 @intrinsic

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from kernel.dsl.store import (
     write_piece,
 )
 from kernel.grid import Grid
-from kernel.jit import compiled, helper
+from kernel.jit import compiled, lean_helper
 
 Value = int
 
@@ -48,7 +49,14 @@ class Arena:
         """How many `temporary` blocks are open."""
         self._numbers: dict[int, Value] = {}
         """Those stored outside every `temporary` block, which stay."""
+        self._lasting = 0
         self.undefined = self.number(NONE)
+        self.constants: dict[str, Any] = {}
+        """What its users have made of values that last, and would otherwise make again."""
+
+    def lasts(self, value: Value) -> bool:
+        """Whether it was stored outside every `temporary` block."""
+        return not self.depth or value < self._lasting
 
     @property
     def filled(self) -> float:
@@ -59,6 +67,7 @@ class Arena:
     def temporary(self) -> Iterator[None]:
         """Forget, on leaving, every value that was first stored inside."""
         mark = self.words[TOP]
+        self._lasting = self._lasting if self.depth else int(mark)
         self.depth += 1
         try:
             yield
@@ -118,7 +127,7 @@ def _store_number(arena: Ints, number: int) -> Value:
     return finish(arena, value)
 
 
-@helper
+@lean_helper
 def _total(arena: Ints, lists: Value, examples: int) -> int:
     total = 0
     for example in range(examples):

@@ -6,12 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel.grid import MAX_SIDE, Grid
-from kernel.jit import helper
+from kernel.jit import grid_at, helper, lean_helper, new_grid, new_words, put_word, word_at
 
 CLEAR = 255
 """The transparent cell, which is not black."""
 NONE = -(1 << 20)
 """The undefined number."""
+
+CLEAR_WORD = -1
+"""Eight transparent cells."""
+_ONES, _LOW_BITS = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F
 
 Ints = NDArray[np.int64]
 
@@ -38,21 +42,13 @@ NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, 1), (-1, 1), (1, -
 @helper
 def blank(height: int, width: int) -> Grid:
     """Transparent cells, or none at all if the size is out of range."""
-    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE):
-        height = width = 0
-    cells = np.empty((height, width), np.uint8)
-    for i in range(height):
-        for j in range(width):
-            cells[i, j] = CLEAR
-    return cells
+    fits = (0 < height <= MAX_SIDE) & (0 < width <= MAX_SIDE)
+    return new_grid(height * fits, width * fits, CLEAR)
 
 
 @helper
 def zeros(count: int) -> Ints:
-    numbers = np.empty(count, np.int64)
-    for i in range(count):
-        numbers[i] = 0
-    return numbers
+    return new_words(max(count, 0))
 
 
 @helper
@@ -66,7 +62,7 @@ def nothing() -> Piece:
     return Piece(blank(0, 0), 0, 0)
 
 
-@helper
+@lean_helper
 def cell(cells: Grid, i: int, j: int) -> int:
     """A cell by its index; transparent outside."""
     return np.int64(cells[i, j]) if 0 <= i < cells.shape[0] and 0 <= j < cells.shape[1] else CLEAR  # type: ignore[return-value]
@@ -85,28 +81,57 @@ def copy(image: Piece) -> Piece:
     return window(image, image.y, image.x, image.cells.shape[0], image.cells.shape[1])
 
 
-@helper
+@lean_helper
+def address(cells: Grid, i: int, j: int) -> int:
+    """For `word_at`. Rows are too short for a vectorised loop to start, so the hottest go eight cells at a time."""
+    return np.int64(cells.ctypes.data) + i * cells.shape[1] + j
+
+
+@lean_helper
+def over(top: int, under: int) -> int:
+    """Of two words of cells, the solid ones of `top` on `under`."""
+    solid = ((((~top & _LOW_BITS) + _LOW_BITS) | ~top) >> 7 & _ONES) * 255
+    return top & solid | under & ~solid
+
+
+@lean_helper
 def draw(out: Grid, cells: Grid, y: int, x: int) -> None:
     """Paint the solid `cells` on `out`, their corner at index (y, x), clipped."""
-    left, right = max(0, -x), min(cells.shape[1], out.shape[1] - x)
-    for i in range(max(0, -y), min(cells.shape[0], out.shape[0] - y)):
-        for j in range(left, right):
-            # Unsigned indexes spare numba's wraparound test, which would keep the loop from being vectorised.
-            colour, target = cells[i, np.uint64(j)], np.uint64(j + x)
-            out[i + y, target] = colour if colour != CLEAR else out[i + y, target]
+    top, left = max(0, -y), max(0, -x)
+    rows, length = min(cells.shape[0], out.shape[0] - y) - top, min(cells.shape[1], out.shape[1] - x) - left
+    if length < 8:
+        for i in range(top, top + rows):
+            for j in range(left, left + length):
+                if cells[i, j] != CLEAR:
+                    out[i + y, j + x] = cells[i, j]
+        return
+    if rows > 0 and length == cells.shape[1] == out.shape[1]:
+        rows, length = 1, rows * length
+    for i in range(top, top + rows):
+        source, target = address(cells, i, left), address(out, i + y, left + x)
+        last = over(word_at(source + length - 8), word_at(target + length - 8))
+        for word in range((length - 1) >> 3):
+            put_word(target + 8 * word, over(word_at(source + 8 * word), word_at(target + 8 * word)))
+        put_word(target + length - 8, last)
 
 
 @helper
 def histogram(cells: Grid) -> Ints:
     """The count of each colour; index 10 counts all other cells."""
-    counts = zeros(11)
-    for i in range(cells.shape[0]):
-        for j in range(cells.shape[1]):
-            counts[min(cells[i, j], 10)] += 1
+    counts, row = zeros(11), grid_at(address(cells, 0, 0), 1, cells.size)
+    for start in range(0, cells.size - 7, 8):
+        word = word_at(address(row, 0, start))
+        if word == (word & 255) * _ONES:  # Most of a large grid is plain.
+            counts[min(word & 255, 10)] += 8
+        else:
+            for at in range(8):
+                counts[min(word >> 8 * at & 255, 10)] += 1
+    for at in range(cells.size & ~7, cells.size):
+        counts[min(row[0, at], 10)] += 1
     return counts
 
 
-@helper
+@lean_helper
 def commonest(counts: Ints) -> int:
     """The colour with the highest count; transparent if none occurs."""
     best, most = CLEAR, 0

@@ -13,11 +13,9 @@ their index in it; equal values are stored once, so equal indexes mean equal val
 from typing import NamedTuple
 
 import numpy as np
-from numba import carray
 
-from kernel.dsl.piece import CLEAR, NONE, Ints, Piece, Step, blank, zeros
-from kernel.grid import Grid
-from kernel.jit import byte_pointer, helper
+from kernel.dsl.piece import CLEAR, NONE, Ints, Piece, Step, address, blank, zeros
+from kernel.jit import grid_at, helper, lean_helper, word_at
 
 TOP, NEWEST, BUCKETS = 0, 1, 2
 BUCKET_COUNT = 1 << 18
@@ -48,7 +46,7 @@ def mix(digest: int, word: int) -> int:
     return digest ^ ((digest >> 29) & 0x7FFFFFFFF)
 
 
-@helper
+@lean_helper
 def reserve(arena: Ints, words: int) -> int:
     start: int = arena[TOP]
     if start + words > len(arena):
@@ -57,12 +55,12 @@ def reserve(arena: Ints, words: int) -> int:
     return start
 
 
-@helper
+@lean_helper
 def span(arena: Ints, value: int, example: int) -> int:
     return value + HEADER + SPAN * min(example, arena[value + SPAN_COUNT] - 1)
 
 
-@helper
+@lean_helper
 def begin(arena: Ints, examples: int) -> int:
     """Start a value that is undefined everywhere."""
     value = reserve(arena, HEADER + SPAN * examples)
@@ -72,7 +70,7 @@ def begin(arena: Ints, examples: int) -> int:
     return value
 
 
-@helper
+@lean_helper
 def stored(arena: Ints, digest: int) -> int:
     """The value with `digest`, or 0."""
     value: int = arena[BUCKETS + (digest & (BUCKET_COUNT - 1))]
@@ -81,7 +79,7 @@ def stored(arena: Ints, digest: int) -> int:
     return value
 
 
-@helper
+@lean_helper
 def finish(arena: Ints, value: int) -> int:
     """Close the value begun last, or drop it and return its equal."""
     first = value + HEADER + 2
@@ -102,47 +100,41 @@ def finish(arena: Ints, value: int) -> int:
     return value
 
 
-@helper
-def cells_at(arena: Ints, offset: int, height: int, width: int) -> Grid:
-    cells: Grid = carray(byte_pointer(np.int64(arena.ctypes.data) + 8 * offset), (height, width))
-    return cells
-
-
-@helper
+@lean_helper
 def piece_at(arena: Ints, row: int) -> Piece:
-    return Piece(cells_at(arena, arena[row], arena[row + 1], arena[row + 2]), arena[row + 3], arena[row + 4])
+    cells = grid_at(np.int64(arena.ctypes.data) + 8 * arena[row], arena[row + 1], arena[row + 2])
+    return Piece(cells, arena[row + 3], arena[row + 4])
 
 
-@helper
+@lean_helper
 def member(layers: Run, index: int) -> Piece:
     return piece_at(layers.arena, layers.first + ROW * index)
 
 
-@helper
+@lean_helper
 def row_digest(arena: Ints, row: int) -> int:
     return mix(mix(arena[arena[row] - 1], arena[row + 3]), arena[row + 4])
 
 
-@helper
+@lean_helper
 def store_piece(arena: Ints, row: int, piece: Piece) -> None:
     height, width = piece.cells.shape
     offset = (np.int64(piece.cells.ctypes.data) - np.int64(arena.ctypes.data)) >> 3
     if not 0 <= offset < len(arena):
-        words = (height * width + 7) >> 3
-        offset = reserve(arena, words + 1) + 1  # type: ignore[assignment]
-        arena[offset + words - 1] = 0
-        source = carray(byte_pointer(np.int64(piece.cells.ctypes.data)), height * width)
-        target = carray(byte_pointer(np.int64(arena.ctypes.data) + 8 * offset), height * width)
-        for i in range(height * width):
-            target[i] = source[i]
-        digest = mix(height, width << 8)
-        for i in range(words):
-            digest = mix(digest, arena[offset + i])
-        arena[offset - 1] = digest
+        source, whole, rest = address(piece.cells, 0, 0), height * width >> 3, 0
+        offset = reserve(arena, whole + 2) + 1  # type: ignore[assignment]
+        for at in range(8 * whole, height * width):
+            rest |= np.int64(grid_at(source, 1, at + 1)[0, at]) << 8 * (at & 7)  # type: ignore[assignment]
+        arena[offset + whole] = rest
+        a, b, c, d = height, width << 8, 0, 0  # Four digests in turn, so that none waits for the last.
+        for word in range(whole):
+            cells = arena[offset + word] = word_at(source + 8 * word)
+            a, b, c, d = b, c, d, mix(a, cells)
+        arena[offset - 1] = mix(mix(mix(mix(mix(height << 8 | width, a), b), c), d), rest)
     arena[row], arena[row + 1], arena[row + 2], arena[row + 3], arena[row + 4] = offset, height, width, piece.y, piece.x
 
 
-@helper
+@lean_helper
 def seal_rows(arena: Ints, at: int, first: int, count: int) -> None:
     digest = 0
     for index in range(count):
@@ -150,7 +142,7 @@ def seal_rows(arena: Ints, at: int, first: int, count: int) -> None:
     arena[at], arena[at + 1], arena[at + 2] = first, count, digest
 
 
-@helper
+@lean_helper
 def seal_numbers(arena: Ints, at: int, first: int, count: int) -> None:
     digest = 0
     for index in range(count):
@@ -158,7 +150,7 @@ def seal_numbers(arena: Ints, at: int, first: int, count: int) -> None:
     arena[at], arena[at + 1], arena[at + 2] = first, count, digest
 
 
-@helper
+@lean_helper
 def copy_words(arena: Ints, target: int, source: int, count: int) -> None:
     for i in range(count):
         arena[target + i] = arena[source + i]
@@ -167,17 +159,19 @@ def copy_words(arena: Ints, target: int, source: int, count: int) -> None:
 # A reader turns the span at `at` into a primitive's argument.
 
 
-@helper
+@lean_helper
 def read_piece(arena: Ints, at: int) -> Piece:
-    return piece_at(arena, arena[at]) if arena[at + 1] else Piece(cells_at(arena, 0, 0, 0), 0, 0)
+    if arena[at + 1]:
+        return piece_at(arena, arena[at])
+    return Piece(grid_at(np.int64(arena.ctypes.data), 0, 0), 0, 0)
 
 
-@helper
+@lean_helper
 def read_number(arena: Ints, at: int) -> int:
     return arena[at] if arena[at + 1] else NONE
 
 
-@helper
+@lean_helper
 def read_step(arena: Ints, at: int) -> Step:
     return Step((arena[at] >> 16) - 0x4000, (arena[at] & 0xFFFF) - 0x4000)
 
@@ -195,7 +189,7 @@ def pack_step(y: int, x: int) -> int:
 # A writer stores a primitive's result in the span at `at`. `subject` is the span of its first argument.
 
 
-@helper
+@lean_helper
 def write_piece(arena: Ints, at: int, subject: int, piece: Piece) -> None:
     if piece.cells.size:
         row = reserve(arena, ROW)
@@ -203,18 +197,18 @@ def write_piece(arena: Ints, at: int, subject: int, piece: Piece) -> None:
         seal_rows(arena, at, row, 1)
 
 
-@helper
+@lean_helper
 def write_number(arena: Ints, at: int, subject: int, number: int) -> None:
     if NONE < number < 1 << 31:
         arena[at], arena[at + 1], arena[at + 2] = number, 1, mix(3, number)
 
 
-@helper
+@lean_helper
 def write_step(arena: Ints, at: int, subject: int, step: Step) -> None:
     write_number(arena, at, subject, pack_step(step.y, step.x))
 
 
-@helper
+@lean_helper
 def write_numbers(arena: Ints, at: int, subject: int, numbers: Ints) -> None:
     first = reserve(arena, len(numbers))
     for index in range(len(numbers)):
@@ -222,7 +216,7 @@ def write_numbers(arena: Ints, at: int, subject: int, numbers: Ints) -> None:
     seal_numbers(arena, at, first, len(numbers))
 
 
-@helper
+@lean_helper
 def write_choice(arena: Ints, at: int, subject: int, indexes: Ints) -> None:
     """The subject's pieces at `indexes`."""
     first = reserve(arena, ROW * len(indexes))

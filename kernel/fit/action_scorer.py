@@ -1,11 +1,13 @@
 """What the outputs say of each action on each object, in each ink."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel.bank.entries import Candidates, Entry, bits_of, entry, values_of
+from kernel.bank.entries import Candidates, Entries, bits_of, entry, values_of
 from kernel.dsl.piece import CLEAR, Ints, Piece, zeros
 from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import Term, call, colour
@@ -13,14 +15,14 @@ from kernel.fit.bitsets import Rows
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.cell_states import COVERED, EXPOSED, HIDDEN, KIND, ON_GROUND, WANTED, cell_states
 from kernel.fit.object_set import ObjectSet
-from kernel.jit import compiled, helper
+from kernel.jit import compiled, lean_helper
 
 Verdicts = NDArray[np.int16]
 
 OWN, ANY = 10, 11
-"""After the ten colours: the ink of an action that keeps its own colours, and a row of the tally for all its cells."""
-MENDED, GROUND, _TALLIES = 3, 4, 5
-"""The tally's columns after the three kinds of cell: those that were wanted, and those painted on the background."""
+"""After the ten colours: the ink of an action that keeps its own colours, and the tally of all its cells."""
+MENDED, GROUND = 3, 4
+"""A tally's counts after the three kinds of cell: those that were wanted, and those painted on the background."""
 CELL_WORTH = 4
 """What a mended cell adds to a verdict. One that other paint must cover takes 1 away."""
 CONTRADICTED = -1
@@ -30,56 +32,63 @@ TRIED = 24
 """How many options get conditions in each round."""
 
 
-@helper
-def _count(tally: Ints, ink: int, state: int) -> None:
-    tally[ink, state & KIND] += 1
-    tally[ink, MENDED] += state & WANTED > 0
-    tally[ink, GROUND] += state & ON_GROUND > 0
+_FIELD = 13
+_ADDED = np.array(
+    [
+        1 << _FIELD * (state & KIND)
+        | (state & WANTED > 0) << _FIELD * MENDED
+        | (state & ON_GROUND > 0) << _FIELD * GROUND
+        for state in range(2 * ON_GROUND)
+    ]
+)
+"""What a cell in each state adds to a tally, which is one word with `_FIELD` bits for each count."""
 
 
-@helper
-def _tally(tally: Ints, piece: Piece, frame: Ints, target: Rows, states: Rows) -> None:
+@lean_helper
+def _counted(tally: int, what: int) -> int:
+    return tally >> _FIELD * what & (1 << _FIELD) - 1
+
+
+@lean_helper
+def _tally(tallies: Ints, piece: Piece, start: int, height: int, width: int, target: Rows, states: Rows) -> None:
     """For each ink, count the cells of `piece` that it would get right."""
-    start, height, width = frame[0], frame[1], frame[2]
-    for ink in range(ANY + 1):
-        for column in range(_TALLIES):
-            tally[ink, column] = 0
+    own = every = 0
+    for ink in range(OWN):
+        tallies[ink] = 0
     for i in range(max(-piece.y, 0), min(piece.cells.shape[0], height - piece.y)):
         for j in range(max(-piece.x, 0), min(piece.cells.shape[1], width - piece.x)):
             if piece.cells[i, j] != CLEAR:
-                at = start + (i + piece.y) * width + j + piece.x
-                state, right = np.int64(states[at]), np.int64(target[at])
-                tally[ANY, state & KIND] += 1
-                if right < OWN:
-                    _count(tally, right, state)  # type: ignore[arg-type]
-                if piece.cells[i, j] == right:
-                    _count(tally, OWN, state)  # type: ignore[arg-type]
+                at = np.uint64(start + (i + piece.y) * width + j + piece.x)
+                added = _ADDED[states[at]]
+                tallies[min(target[at], OWN)] += added
+                own, every = own + added * (piece.cells[i, j] == target[at]), every + added
+    tallies[OWN], tallies[ANY] = own, every
 
 
-@helper
-def _verdict(tally: Ints, ink: int) -> int:
+@lean_helper
+def _verdict(right: int, wrong: int) -> int:
     """Wrong paint is forgiven under the figure if some shows on the background, and under other paint if more shows."""
-    exposed = tally[ANY, EXPOSED] - tally[ink, EXPOSED]
-    hidden = tally[ANY, HIDDEN] - tally[ink, HIDDEN]
-    covered = tally[ANY, COVERED] - tally[ink, COVERED]
-    if exposed or (hidden and not tally[ink, GROUND]) or covered > tally[ink, COVERED] + tally[ink, HIDDEN]:
+    hidden, covered, mended = _counted(wrong, HIDDEN), _counted(wrong, COVERED), _counted(right, MENDED)
+    if _counted(wrong, EXPOSED) or (hidden and not _counted(right, GROUND)):
         return CONTRADICTED
-    mended = tally[ink, MENDED]
+    if covered > _counted(right, COVERED) + _counted(right, HIDDEN):
+        return CONTRADICTED
     return max((CELL_WORTH - (hidden > 0)) * mended - covered, min(mended, 1))
 
 
 @compiled("i2[:, :, ::1](i8[::1], i8[::1], i8[::1], i8[:, ::1], u1[::1], u1[::1])")
 def _judge(arena: Ints, actions: Ints, owners: Ints, frames: Ints, target: Rows, states: Rows) -> Verdicts:
     """The verdict for each action, object and ink."""
-    verdicts = np.zeros((len(actions), len(owners), OWN + 1), np.int16)
-    tally = zeros((ANY + 1) * _TALLIES).reshape(ANY + 1, _TALLIES)
+    verdicts, tallies = np.zeros((len(actions), len(owners), OWN + 1), np.int16), zeros(ANY + 1)
     for index in range(len(actions)):
         for item in range(len(owners)):
-            piece = read_piece(arena, span(arena, actions[index], item))
-            if piece.cells.size:
-                _tally(tally, piece, frames[owners[item]], target, states)
+            at, owner = span(arena, actions[index], item), owners[item]
+            if arena[at + 1]:
+                _tally(
+                    tallies, read_piece(arena, at), frames[owner, 0], frames[owner, 1], frames[owner, 2], target, states
+                )
                 for ink in range(OWN + 1):
-                    verdicts[index, item, ink] = _verdict(tally, ink)
+                    verdicts[index, item, ink] = _verdict(tallies[ink], tallies[ANY] - tallies[ink])
     return verdicts
 
 
@@ -103,7 +112,7 @@ def _totals(verdicts: Verdicts, inks: Ints) -> Ints:
 class Option(NamedTuple):
     """An action in one ink, with its verdict on each training object."""
 
-    term: Term
+    term: Callable[[], Term]
     bits: int
     verdict: Verdicts
 
@@ -121,7 +130,9 @@ class ActionScorer:
 
     def __init__(self, objects: ObjectSet, layout: CellLayout) -> None:
         self.objects, self.layout = objects, layout
-        self._inks = [entry(objects.scope, colour(index)) for index in layout.colours.tolist()] + objects.bank["INK"]
+        self._inks = Entries.joined(
+            [[entry(objects.scope, colour(index)) for index in layout.colours.tolist()], objects.bank.pool("INK")]
+        )
         own = np.full(objects.trained, OWN)
         self._ink_rows = np.vstack([own, objects.numbers(self._inks)[:, : objects.trained]])
         self._ink_bits = np.concatenate([[0], bits_of(self._inks) + INK_BITS]) + objects.layers.bits
@@ -144,7 +155,7 @@ class ActionScorer:
         order = np.argsort(-promise, kind="stable")[:limit]
         return order[promise[order] > 0]
 
-    def options(self, actions: list[Entry], wanted: Ints) -> tuple[list[list[Option]], list[Entry]]:
+    def options(self, actions: Entries, wanted: Ints) -> tuple[list[list[Option]], Entries]:
         """The promising options, grouped by their verdicts; and all the actions that mend anything."""
         verdicts, mended, promise = self.scores(values_of(actions), bits_of(actions), wanted)
         useful = np.flatnonzero(mended)
@@ -152,12 +163,12 @@ class ActionScorer:
         chosen, inks = np.divmod(best, len(self._ink_rows))
         rows = self._ink_rows[inks]
         found = verdicts[chosen[:, None], np.arange(self.objects.trained), rows.clip(0, OWN)]
+        found, lengths = found * (rows == rows.clip(0, OWN)), actions.bits[chosen] + self._ink_bits[inks]
         groups: dict[bytes, list[Option]] = {}
-        for index, ink, verdict in zip(
-            chosen.tolist(), inks.tolist(), found * (rows == rows.clip(0, OWN)), strict=True
-        ):
-            action = actions[index]
-            term = call("recolour", action.term, self._inks[ink - 1].term) if ink else action.term
-            option = Option(term, action.bits + int(self._ink_bits[ink]), verdict)
+        for index, ink, bits, verdict in zip(chosen.tolist(), inks.tolist(), lengths.tolist(), found, strict=True):
+            option = Option(partial(self._inked, actions, index, ink), bits, verdict)
             groups.setdefault(verdict.tobytes(), []).append(option)
-        return list(groups.values())[:TRIED], [actions[at] for at in np.flatnonzero(mended.any(axis=1)).tolist()]
+        return list(groups.values())[:TRIED], actions.at(np.flatnonzero(mended.any(axis=1)))
+
+    def _inked(self, actions: Entries, index: int, ink: int) -> Term:
+        return call("recolour", actions.term(index), self._inks.term(ink - 1)) if ink else actions.term(index)

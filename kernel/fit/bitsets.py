@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kernel.bank.duplicates import shortest_of_each
 from kernel.dsl.piece import CLEAR, Ints
 from kernel.dsl.store import mix
-from kernel.jit import compiled, equal_bits, helper, popcount
+from kernel.jit import LANES, compiled, equal_bits, lean_helper, popcount
 
 Rows = NDArray[np.uint8]
 """One row for each feature, one byte for each item. The width is a multiple of 64."""
 
 LEVELS = 16
 """Conditions compare a number with constants below this."""
+BLOCK = 4 * LANES
+"""So many conditions are counted together."""
 _CONSTANTS = np.arange(256, dtype=np.uint8).repeat(64).reshape(256, 64)
 
 
@@ -48,7 +51,7 @@ def count(bits: Ints) -> int:
     return int(np.bitwise_count(bits.view(np.uint64)).sum())
 
 
-@helper
+@lean_helper
 def matching(rows: Rows, row: int, word: int, others: Rows, other: int, other_word: int) -> int:
     one = np.int64(rows.ctypes.data) + row * rows.shape[1] + 64 * word
     return equal_bits(one, np.int64(others.ctypes.data) + other * others.shape[1] + 64 * other_word)
@@ -101,7 +104,19 @@ class Conditions(NamedTuple):
     distinct: Ints
     """Shortest first, one for each way of splitting the training items."""
     columns: Ints
-    """The training words of the `distinct` conditions, transposed, so that one word is counted against all at once."""
+    """The training words of the `distinct` conditions, by block, word and place in the block, so that one word is
+    counted against many conditions at once."""
+    lengths: Ints
+    """The bits of the `distinct` conditions."""
+
+
+@compiled("i8[:, :, ::1](i8[:, ::1], i8[::1], i8)")
+def _in_blocks(sets: Ints, chosen: Ints, words: int) -> Ints:
+    columns = np.zeros((-(-len(chosen) // BLOCK), words, BLOCK), np.int64)
+    for at in range(len(chosen)):
+        for word in range(words):
+            columns[at // BLOCK, word, at % BLOCK] = sets[chosen[at], word]
+    return columns
 
 
 _TEST_BITS = np.array([[0, 0, 0, 0], [0, 4, 0, 4], [2, 1, 2, 0], [2, 6, 0, 0]])
@@ -115,11 +130,9 @@ def conditions(rows: Rows, readings: Ints, bits: Ints, valid: Ints, train: int, 
     features, tests, levels, digests = about[: _extract(rows, readings, valid, train, _CONSTANTS, sets, about)].T
     counted = (readings[features] == Reading.FIELD) & (tests != Test.DEFINED)
     lengths = bits[features] + _TEST_BITS[readings[features], tests] + counted * _LEVEL_BITS[levels]
-    order = np.argsort(lengths, kind="stable")
-    distinct = order[np.sort(np.unique(digests[order], return_index=True)[1])[:limit]]
-    return Conditions(
-        sets[: len(features)], features, tests, levels, lengths, distinct, sets[distinct, :train].T.copy()
-    )
+    distinct = shortest_of_each(digests.copy(), lengths, limit)
+    columns = _in_blocks(sets, distinct, train)
+    return Conditions(sets[: len(features)], features, tests, levels, lengths, distinct, columns, lengths[distinct])
 
 
 def meeting(conditions: Conditions, literals: Iterable[int], items: Ints) -> Ints:
@@ -145,7 +158,7 @@ def compare(rows: Rows, target: Rows, valid: Ints) -> tuple[Ints, Ints]:
     return agree, clash
 
 
-@helper
+@lean_helper
 def overlap(one: Ints, other: Ints) -> int:
     total = 0
     for word in range(len(one)):

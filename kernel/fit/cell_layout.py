@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import carray
 from numpy.typing import NDArray
 
 from kernel.dsl.arena import Value
@@ -11,7 +10,7 @@ from kernel.dsl.piece import CLEAR, Ints, draw
 from kernel.dsl.store import read_piece, span
 from kernel.fit.bitsets import Rows, compare, pack
 from kernel.fit.problem import Problem
-from kernel.jit import byte_pointer, compiled, popcount
+from kernel.jit import compiled, grid_at, popcount
 
 
 @compiled("void(i8[::1], i8[::1], i8[:, ::1], u1[:, ::1])")
@@ -20,7 +19,7 @@ def _project(arena: Ints, images: Ints, frames: Ints, rows: Rows) -> None:
         for example in range(len(frames)):
             piece = read_piece(arena, span(arena, images[index], example))
             start = np.int64(rows.ctypes.data) + index * rows.shape[1] + frames[example, 0]
-            draw(carray(byte_pointer(start), (frames[example, 1], frames[example, 2])), piece.cells, piece.y, piece.x)
+            draw(grid_at(start, frames[example, 1], frames[example, 2]), piece.cells, piece.y, piece.x)
 
 
 @compiled("f8[:, ::1](i8[:, ::1], i8[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1])")

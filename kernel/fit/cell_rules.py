@@ -10,7 +10,7 @@ from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading, Rows, Test, count
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.covering import Cover, Proposal, covers
-from kernel.fit.features import Feature, distinct, read_as
+from kernel.fit.features import Feature, Features, read_as
 from kernel.fit.learner import Actions, Effort, Rule, best_rules, covered
 from kernel.fit.problem import Fit, Problem
 
@@ -25,12 +25,12 @@ class CellRules:
     def __init__(self, problem: Problem, layout: CellLayout, features: Iterable[Feature]) -> None:
         self.problem, self.layout = problem, layout
         defaults = read_as([entry(problem.scope, GRID), entry(problem.scope, BLANK)], Reading.IMAGE)
-        self.entries, readings = zip(*distinct([*defaults, *features]), strict=True)
-        self.readings, bits = np.array(readings, np.int64), bits_of(self.entries)
-        self.rows = layout.rows(values_of(self.entries))
+        distinct = (Features.of(defaults) + features).distinct()
+        self.entries, self.readings, bits = distinct.entries, distinct.readings, distinct.entries.bits
+        self.rows = layout.rows(self.entries.values)
         self.conditions = bitsets.conditions(self.rows, self.readings, bits, layout.valid, layout.train, MAX_CONDITIONS)
         images, colours = np.flatnonzero(self.readings == Reading.IMAGE), layout.colours
-        self.sources = [*(self.entries[index].term for index in images.tolist()), *map(colour, colours.tolist())]
+        self._images, self._others = self.entries.at(images), [*map(colour, colours.tolist())]
         self.paints: Rows = np.vstack(
             [self.rows[images], colours.astype(np.uint8)[:, None].repeat(self.rows.shape[1], 1)]
         )
@@ -44,11 +44,15 @@ class CellRules:
         """Further actions, each of which mends every cell that the canvas has wrong."""
         if tables:
             paints, wrong = self.layout.rows(values_of(tables)), count(self.layout.wrong)
-            self._tables += [Rule(at, one.bits, wrong, 0, ()) for at, one in enumerate(tables, len(self.sources))]
-            self.sources += [one.term for one in tables]
+            self._tables += [Rule(at, one.bits, wrong, 0, ()) for at, one in enumerate(tables, len(self.paints))]
+            self._others += [one.term for one in tables]
             self.paints = np.vstack([self.paints, paints])
             added = Actions(*self.layout.compare(paints), bits_of(tables))
             self.actions = Actions(*map(np.concatenate, zip(self.actions, added, strict=True)))
+
+    def source(self, action: int) -> Term:
+        """The image or colour that an action paints."""
+        return self._images.term(action) if action < len(self._images) else self._others[action - len(self._images)]
 
     def proposals(self, state: Cover[Rule], effort: Effort) -> Iterator[Proposal[Rule]]:
         rules, work = best_rules(self.conditions, self.actions, state.wanted, state.open_, self.layout.origins, effort)
@@ -59,7 +63,7 @@ class CellRules:
     def lists(self, effort: Effort, max_bits: int) -> list[Cover[Rule]]:
         """Rule lists over the canvas, and over a blank if that is not much further from the outputs."""
         everything, starts = self.layout.everything, list[Cover[Rule]]()
-        for default, term in enumerate(self.sources[:2]):
+        for default, term in enumerate(map(self.source, range(2))):
             wanted = everything & ~self.actions.agree[default]
             if term in (GRID, BLANK) and (not starts or count(wanted) < 1.5 * starts[0].errors):
                 starts.append(Cover(default, (), BLANK_BITS * default, wanted, everything, count(wanted)))
@@ -68,7 +72,7 @@ class CellRules:
     def condition(self, literal: int) -> Term:
         found, index = self.conditions, literal >> 1
         feature, level = found.features[index], int(found.levels[index])
-        term = self.entries[feature].term
+        term = self.entries.term(int(feature))
         match Test(found.tests[index]):
             case Test.EQUAL if self.readings[feature] == Reading.IMAGE:
                 term = call("keep", term, colour(level))
@@ -81,13 +85,13 @@ class CellRules:
         return call("not", term) if literal & 1 else term
 
     def rule(self, rule: Rule) -> Term:
-        source = self.sources[rule.action]
+        source = self.source(rule.action)
         return call("rule", BACKGROUND if source == BLANK else source, *map(self.condition, rule.literals))
 
     def fit(self, state: Cover[Rule]) -> Fit:
-        body = self.sources[state.default]
+        body = self.source(state.default)
         if len(state.rules) == 1 and state.rules[0] in self._tables:
-            body = call("overlay", body, self.sources[state.rules[0].action])
+            body = call("overlay", body, self.source(state.rules[0].action))
         elif state.rules:
             body = call("paint", body, *map(self.rule, state.rules))
         return Fit(body, state.bits, state.errors)

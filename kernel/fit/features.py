@@ -1,13 +1,14 @@
 """The images, masks and fields that cell rules may use."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kernel.bank.bank import Bank
 from kernel.bank.cookbook import cookbook
-from kernel.bank.entries import Candidates, Entry
+from kernel.bank.duplicates import distinct_places
+from kernel.bank.entries import Candidates, Entries, Entry
 from kernel.dsl.piece import Ints
 from kernel.dsl.types import FIELD, MASK
 from kernel.fit.bitsets import Reading
@@ -27,19 +28,42 @@ def read_as(entries: Iterable[Entry], reading: Reading) -> list[Feature]:
     return [Feature(one, reading) for one in entries]
 
 
-def pooled(bank: Bank, pools: Iterable[str]) -> Iterator[Feature]:
-    for name in pools:
-        yield from read_as(bank[name], _READINGS.get(cookbook()[name].kind, Reading.IMAGE))
+class Features(Sequence[Feature]):
+    """Many features, with none of their terms built yet."""
+
+    def __init__(self, entries: Entries, readings: Ints) -> None:
+        self.entries, self.readings = entries, readings
+
+    @classmethod
+    def of(cls, features: Iterable[Feature]) -> "Features":
+        if isinstance(features, Features):
+            return features
+        listed = list(features)
+        return cls(Entries.of([one.entry for one in listed]), np.array([one.reading for one in listed], np.int64))
+
+    def __add__(self, others: Iterable[Feature]) -> "Features":
+        more = Features.of(others)
+        return Features(Entries.joined([self.entries, more.entries]), np.concatenate([self.readings, more.readings]))
+
+    def __len__(self) -> int:
+        return len(self.readings)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[at] for at in range(len(self))[index]]
+        return Feature(self.entries[index], Reading(self.readings[index]))
+
+    def distinct(self) -> "Features":
+        """For each value, the shortest expression and the fullest reading, in the order of first appearance."""
+        keys = 2 * self.entries.values + (self.readings == Reading.FIELD.value)
+        chosen, fullest = distinct_places(keys, self.entries.bits), distinct_places(keys, -self.readings)
+        return Features(self.entries.at(chosen), self.readings[fullest])
 
 
-def distinct(features: Iterable[Feature]) -> list[Feature]:
-    """For each value, the shortest expression and the fullest reading, in the order of first appearance."""
-    found: dict[int, Feature] = {}
-    for new in features:
-        key = 2 * new.entry.value + (new.reading is Reading.FIELD)
-        if (old := found.setdefault(key, new)) is not new:
-            found[key] = Feature(new.entry if new.entry.bits < old.entry.bits else old.entry, max(new[1], old[1]))
-    return list(found.values())
+def pooled(bank: Bank, names: Iterable[str]) -> Features:
+    pools = {name: bank.pool(name) for name in names}
+    readings = np.array([_READINGS.get(cookbook()[name].kind, Reading.IMAGE) for name in pools], np.int64)
+    return Features(Entries.joined(pools.values()), readings.repeat([len(pool) for pool in pools.values()]))
 
 
 class Useful(NamedTuple):

@@ -1,13 +1,14 @@
 """The rule learner: conjunctions of conditions, found by counting bits. Items may be cells or objects."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kernel.dsl.piece import Ints, zeros
-from kernel.fit.bitsets import Conditions, meeting, overlap
-from kernel.jit import compiled, helper, popcount
+from kernel.fit.bitsets import BLOCK, Conditions, meeting, overlap
+from kernel.jit import LANES, compiled, count_lanes, helper, lean_helper, popcount
 
 MAX_CONDITIONS = 3
 RULE_BITS = 3
@@ -24,10 +25,12 @@ MERIT_SCALE, PROMISE_SCALE = 1 << 16, 1 << 12
 """Merit is items mended per bit. These make whole numbers of it."""
 
 Logs = NDArray[np.float32]
+Counts = NDArray[np.int32]
 
 # The columns of a candidate. A literal is twice a condition's index, plus one if it is negated; -1 is none.
 MERIT, ACTION, BITS, GAIN, SLIPS, LITERALS = range(6)
 _COLUMNS = LITERALS + MAX_CONDITIONS
+_ROW_BYTES, _LOG_2 = 8 * BLOCK, math.log(2)
 _LOGS = np.log2(np.arange(1 << 17).clip(1)).astype(np.float32)
 
 
@@ -62,7 +65,7 @@ class Effort(NamedTuple):
     """How often each item occurs. A rule that mends it in every copy gains no more than one that mends it in one."""
 
 
-@helper
+@lean_helper
 def _offer(best: Ints, parent: Ints, merit: int, bits: int, gain: int, slips: int, literal: int) -> None:
     """Insert `parent` with one more literal into the sorted `best`. Of rules that count alike, the better stays."""
     at = len(best) - 1
@@ -83,39 +86,49 @@ def _offer(best: Ints, parent: Ints, merit: int, bits: int, gain: int, slips: in
         literal = literal if parent[column] >= 0 else -1
 
 
-@helper
-def _narrow(items: Ints, columns: Ints, literal: int) -> None:
-    if literal >= 0:
-        for word in range(len(items)):
-            items[word] &= columns[word, literal >> 1] ^ -(literal & 1)
+@lean_helper
+def _holding(columns: Ints, literal: int, word: int) -> int:
+    """The items of one word for which a literal holds."""
+    condition = literal >> 1
+    return columns[condition // BLOCK, word, condition % BLOCK] ^ -(literal & 1) if literal >= 0 else -1
 
 
-@helper
-def _count_all(items: Ints, columns: Ints, counts: Ints) -> None:
-    """The hot loop: how many of `items` each condition holds for."""
-    for condition in range(len(counts)):
-        counts[condition] = 0
-    for word in range(len(items)):
-        chosen, column = items[word], columns[word]
-        if chosen:
-            for condition in range(len(counts)):
-                counts[condition] += popcount(chosen & column[condition])
+@lean_helper
+def _list(words: Ints, these: Ints, those: Ints, columns: Ints, parent: Ints) -> tuple[int, int]:
+    """Put in `words` the items of both sets that meet `parent`, as `count_lanes` reads them. Counts words and items."""
+    length = total = 0
+    for word in range(len(these)):
+        items = these[word] & those[word]
+        for column in range(LITERALS, _COLUMNS):
+            items &= _holding(columns, parent[column], word)
+        words[length, 0], words[length, 1] = word * _ROW_BYTES, items
+        length, total = length + (items != 0), total + popcount(items)
+    return length, total
 
 
-@helper
+@lean_helper
+def _count_block(words: Ints, columns: Ints, block: int, counts: Counts) -> None:
+    """The hot loop: how many of the listed items each condition of a block holds for."""
+    table = np.int64(columns.ctypes.data) + block * columns.shape[1] * _ROW_BYTES
+    for lane in range(0, BLOCK, LANES):
+        count_lanes(table + 8 * lane, np.int64(words.ctypes.data), len(words), np.int64(counts.ctypes.data) + 4 * lane)
+
+
+@lean_helper
 def _finish(
     best: Ints, parent: Ints, bits: int, gain: int, slips: int, literal: int, good: Ints, columns: Ints, origins: Ints
 ) -> None:
     first, lone = -1, True
-    for word in range(len(good)):
-        if good[word] & (columns[word, literal >> 1] ^ -(literal & 1) if literal >= 0 else -1):
+    for at in range(len(good)):
+        word = good[at, 0] // _ROW_BYTES
+        if good[at, 1] & _holding(columns, literal, word):
             lone &= first < 0 or origins[word] == first
             first = origins[word]
     bits += LONE_PAIR_BITS * (lone and origins[0] != origins[-1]) + (SLIP_BITS + BITS_PER_SLIP * slips) * (slips > 0)
     _offer(best, parent, gain * MERIT_SCALE // bits, bits, gain, slips, literal)
 
 
-@helper
+@lean_helper
 def _worth_keeping(best: Ints) -> int:
     """The merit that a rule must beat: that of the last one kept, and a share of the first."""
     return max(best[-1, MERIT], best[0, MERIT] // NEAR_BEST)
@@ -126,7 +139,7 @@ def _acceptable(gain: int, slips: int) -> bool:
     return slips <= MAX_SLIPS and GAIN_PER_SLIP * slips <= gain
 
 
-@helper
+@lean_helper
 def _promise(gain: int, slips: int, bits: int, most: int, all_slips: int, logs: Logs) -> float:
     """How good a start a rule is that still spoils items: FOIL's information gain, for its length."""
     top = len(logs) - 1
@@ -135,35 +148,59 @@ def _promise(gain: int, slips: int, bits: int, most: int, all_slips: int, logs: 
     return gain * gain * information * PROMISE_SCALE / (most * (bits + FURTHER_BITS))
 
 
-@helper
+@lean_helper
+def _may_matter(gain: float, slips: float, bits: float, most: float, all_slips: float, bars: tuple) -> bool:
+    """Whether a rule might be kept, or have more promise than the beam's last. It has no branch and reads no table."""
+    floor, least_promise, most_information = bars
+    purer = gain * (most + all_slips) / ((gain + slips) * most)
+    information = min((purer - 1) / (math.sqrt(purer) * _LOG_2), most_information)  # No less than the log of `purer`.
+    promising = gain * gain * information * PROMISE_SCALE > least_promise * most * (bits + FURTHER_BITS)
+    return (gain * MERIT_SCALE > floor * bits) & (promising | (slips <= MAX_SLIPS) & (GAIN_PER_SLIP * slips <= gain))
+
+
+@lean_helper
 def _extend(
-    parent: Ints, most: int, good: Ints, bad: Ints, counts: Ints, pool: tuple, best: Ints, next_beam: Ints
-) -> None:
-    """Try each literal after `parent`, which mends `good` and spoils `bad`. Finished rules go to `best`."""
-    columns, lengths, origins, logs = pool
-    gains, slips, all_good, all_bad = counts[0], counts[1], overlap(good, good), overlap(bad, bad)
-    _count_all(good, columns, gains)
-    _count_all(bad, columns, slips)
-    floor = _worth_keeping(best)
-    for literal in range(2 * len(lengths)):
-        condition, negated = literal >> 1, literal & 1
-        gain = min(all_good - gains[condition] if negated else gains[condition], most)
-        bits = parent[BITS] + lengths[condition] + negated
-        if gain * MERIT_SCALE <= floor * bits:
-            if most * MERIT_SCALE <= floor * bits:
-                break  # The conditions stand shortest first.
-            continue
-        slip = all_bad - slips[condition] if negated else slips[condition]
-        if _acceptable(gain, slip):
-            _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
-            floor = _worth_keeping(best)
-        if slip and len(next_beam):
-            promise = _promise(gain, slip, bits, most, all_bad, logs)
-            if promise > next_beam[-1, MERIT]:
-                _offer(next_beam, parent, int(promise) + 1, bits, gain, slip, literal)
+    parent: Ints, totals: tuple, good: Ints, bad: Ints, counts: Counts, pool: tuple, best: Ints, next_beam: Ints
+) -> int:
+    """Try each literal after `parent`, which mends `good` and spoils `bad`. Finished rules go to `best`.
+
+    A vectorised pass rules out nearly all the literals of a block. Returns the number of blocks that were counted.
+    """
+    (columns, lengths, origins, logs), (most, all_good, all_bad) = pool, totals
+    gains, slips, live, floor = counts[0], counts[1], counts[2], _worth_keeping(best)
+    most_information = math.log2(1 + all_bad / most)
+    for block in range(len(columns)):
+        first = block * BLOCK
+        shortest = parent[BITS] + lengths[first]  # The conditions stand shortest first.
+        if most * MERIT_SCALE <= floor * shortest:
+            return block
+        _count_block(good, columns, block, gains)
+        _count_block(bad, columns, block, slips)
+        bars = (float(floor), float(next_beam[-1, MERIT]) if len(next_beam) else math.inf, most_information)
+        for at in range(BLOCK):
+            held, spoilt = float(gains[at]), float(slips[at])
+            plain = _may_matter(min(held, most), spoilt, shortest, most, all_bad, bars)
+            live[at] = plain | _may_matter(
+                min(all_good - held, most), all_bad - spoilt, shortest + 1, most, all_bad, bars
+            )
+        for at in range(min(BLOCK, len(lengths) - first)):
+            for negated in range(2 * live[at]):
+                gain = min(all_good - gains[at] if negated else gains[at], most)
+                bits, literal = parent[BITS] + lengths[first + at] + negated, 2 * (first + at) + negated
+                if gain * MERIT_SCALE <= floor * bits:
+                    continue
+                slip = all_bad - slips[at] if negated else slips[at]
+                if _acceptable(gain, slip):
+                    _finish(best, parent, bits, gain, slip, literal, good, columns, origins)
+                    floor = _worth_keeping(best)
+                if slip and len(next_beam):
+                    promise = _promise(gain, slip, bits, most, all_bad, logs)
+                    if promise > next_beam[-1, MERIT]:
+                        _offer(next_beam, parent, int(promise) + 1, bits, gain, slip, literal)
+    return len(columns)
 
 
-@helper
+@lean_helper
 def _reset(beam: Ints) -> None:
     for slot in range(len(beam)):
         for column in range(_COLUMNS):
@@ -171,7 +208,7 @@ def _reset(beam: Ints) -> None:
 
 
 @compiled(
-    "i8(i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[::1], "
+    "i8(i8[:, :, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[::1], "
     "i8[::1], i8[::1], i8[::1], i8[:, ::1], i8, f4[::1], i8[:, ::1])"
 )
 def _search(
@@ -188,9 +225,10 @@ def _search(
     logs: Logs,
     best: Ints,
 ) -> int:
-    """A beam search for each row of `plan`. Returns the number of scans."""
-    good, bad, counts = zeros(len(wanted)), zeros(len(wanted)), zeros(2 * len(lengths)).reshape(2, len(lengths))
-    beams, scans = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
+    """A beam search for each row of `plan`. Returns the number of blocks that were counted."""
+    good, bad = np.empty((len(wanted), 2), np.int64), np.empty((len(wanted), 2), np.int64)
+    counts, pool = np.empty((3, BLOCK), np.int32), (columns, lengths, origins, logs)
+    beams, blocks = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
     for step in range(len(plan)):
         action, deepest, cap = plan[step, 0], plan[step, 1], plan[step, 2]
         _reset(beams[0])
@@ -202,43 +240,58 @@ def _search(
                 parent = beam[slot]
                 if not parent[MERIT]:
                     break
-                for word in range(len(good)):
-                    good[word], bad[word] = agree[action, word] & wanted[word], clash[action, word] & open_[word]
-                for column in range(LITERALS, _COLUMNS):
-                    _narrow(good, columns, parent[column])
-                    _narrow(bad, columns, parent[column])
-                most, spoilt = min(overlap(good, good), cap), overlap(bad, bad)
+                goods, mended = _list(good, agree[action], wanted, columns, parent)
+                bads, spoilt = _list(bad, clash[action], open_, columns, parent)
+                most = min(mended, cap)
                 if not depth and most and _acceptable(most, spoilt):
-                    _finish(best, parent, parent[BITS], most, spoilt, -1, good, columns, origins)
+                    _finish(best, parent, parent[BITS], most, spoilt, -1, good[:goods], columns, origins)
                 if spoilt and deepest and most * MERIT_SCALE > _worth_keeping(best) * (parent[BITS] + LEAST_LITERAL):
-                    scans += 1
-                    onward = next_beam[: width if depth + 1 < deepest else 0]
-                    _extend(parent, most, good, bad, counts, (columns, lengths, origins, logs), best, onward)
-    return scans
+                    onward, totals = next_beam[: width if depth + 1 < deepest else 0], (most, mended, spoilt)
+                    blocks += _extend(parent, totals, good[:goods], bad[:bads], counts, pool, best, onward)
+    return blocks
 
 
-@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1])")
-def _totals(agree: Ints, clash: Ints, wanted: Ints, open_: Ints) -> Ints:
-    totals = np.empty((2, len(agree)), np.int64)
+@lean_helper
+def _rank(ranked: Ints, keys: NDArray[np.float64], index: int) -> None:
+    """Insert `index` among those with the highest `keys`, after its equals. -1 is an empty place."""
+    at = len(ranked)
+    while at and (ranked[at - 1] < 0 or keys[ranked[at - 1]] < keys[index]):
+        at -= 1
+        if at + 1 < len(ranked):
+            ranked[at + 1] = ranked[at]
+    if at < len(ranked):
+        ranked[at] = index
+
+
+@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8, i8, i8)")
+def _plan(
+    agree: Ints, clash: Ints, bits: Ints, wanted: Ints, open_: Ints, deep: int, shallow: int, rules: int, copies: int
+) -> Ints:
+    """Rows of action, most conditions and most gain: in turn, the most precise and the widest for their length."""
+    gains, precise, wide = zeros(len(agree)), np.empty(len(agree)), np.empty(len(agree))
+    ranked = np.full((2, shallow), -1)
+    order = np.full(rules + shallow, -1)  # Those that spoil nothing come first.
     for action in range(len(agree)):
-        totals[0, action], totals[1, action] = overlap(agree[action], wanted), overlap(clash[action], open_)
-    return totals
-
-
-def _plan(actions: Actions, wanted: Ints, open_: Ints, effort: Effort) -> Ints:
-    """Rows of action, most conditions and most gain: in turn, the widest and the most precise for their length."""
-    gains, slips = _totals(actions.agree, actions.clash, wanted, open_)
-    if len(gains) == 1:
-        return np.array([(0, MAX_CONDITIONS, gains[0])])
-    wide = gains / (actions.bits + 8)
-    precise = wide * gains / (gains + slips + 1)
-    order = np.stack([np.argsort(-key, kind="stable")[: effort.shallow] for key in (precise, wide)], axis=1)
-    chosen = [action for action in dict.fromkeys(order.ravel().tolist()) if gains[action]][: effort.shallow]
-    clean = np.flatnonzero((slips == 0) & (gains > 0))
-    plan = [(action, 0) for action in clean[np.argsort(-wide[clean], kind="stable")[: effort.rules]].tolist()]
-    plan += [(action, MAX_CONDITIONS if place < effort.deep else 1) for place, action in enumerate(chosen)]
-    rows = [(action, depth, -(-gains[action] // effort.copies)) for action, depth in plan]
-    return np.array(rows, np.int64).reshape(-1, 3)
+        gains[action] = gain = overlap(agree[action], wanted)
+        if gain:
+            slips, wide[action] = overlap(clash[action], open_), gain / (bits[action] + 8)
+            precise[action] = wide[action] * gain / (gain + slips + 1)
+            _rank(ranked[0], precise, action)
+            _rank(ranked[1], wide, action)
+            _rank(order[: 0 if slips else rules], wide, action)
+    found = rules
+    for turn in range(2 * shallow):
+        action = ranked[turn & 1, turn >> 1]
+        for earlier in range(rules, found):
+            action = -1 if order[earlier] == action else action
+        if action >= 0 and found < len(order):
+            order[found], found = action, found + 1
+    plan, length = np.empty((found, 3), np.int64), 0
+    for place in range(found):
+        plan[length, 0], plan[length, 2] = order[place], -(-gains[order[place]] // copies)
+        plan[length, 1] = 0 if place < rules else MAX_CONDITIONS if place < rules + deep else 1
+        length += order[place] >= 0
+    return plan[:length]
 
 
 def best_rules(
@@ -249,9 +302,9 @@ def best_rules(
     `origins` has the training pair that each word belongs to.
     """
     best, distinct = np.zeros((effort.rules, _COLUMNS), np.int64), conditions.distinct
-    plan = _plan(actions, wanted, open_, effort)
-    scans = _search(
-        conditions.columns, conditions.bits[distinct], *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best
+    plan = _plan(*actions, wanted, open_, effort.deep, effort.shallow, effort.rules, effort.copies)
+    blocks = _search(
+        conditions.columns, conditions.lengths, *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best
     )
     rules = [
         Rule(
@@ -264,7 +317,7 @@ def best_rules(
         for row in best.tolist()
         if row[MERIT]
     ]
-    return rules, 10 + scans * len(distinct) * (len(wanted) + 20) // 20_000
+    return rules, 6 + blocks * (len(wanted) + 20) // 300
 
 
 def covered(conditions: Conditions, actions: Actions, rule: Rule) -> Ints:

@@ -1,15 +1,18 @@
 """Object rules: find the actions that explain what changed around each object, then learn which objects take them."""
 
 from bisect import insort
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
-from kernel.bank.entries import Candidates, Entry, shortest
-from kernel.dsl.piece import Ints
+from kernel.bank.entries import Candidates, Entries, Entry
+from kernel.bank.products import BATCH, addresses
+from kernel.dsl.arena import gather
+from kernel.dsl.piece import Ints, zeros
+from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.terms import GRID, IT, Term, call, for_each
-from kernel.dsl.types import IMAGE
 from kernel.fit.action_scorer import ActionScorer, Option
 from kernel.fit.bitsets import Reading, count
 from kernel.fit.covering import Cover, Proposal, covers
@@ -17,6 +20,7 @@ from kernel.fit.features import useful
 from kernel.fit.learner import RULE_BITS, Rule
 from kernel.fit.object_set import ObjectSet
 from kernel.fit.rivals import RIVALS
+from kernel.jit import call_address, compiled
 
 MAX_RULES = 5
 PROPOSED = 4
@@ -50,17 +54,17 @@ def _best_rules(objects: ObjectSet, groups: list[list[Option]]) -> list[tuple[Te
             for rule in objects.rules(*_sides(objects, option), option.bits):
                 insort(ranked, (-option.verdict[objects.members(rule)].sum() / rule.bits, index, rule))
     objects.charge(len(groups))
-    proposals = [(groups[index][0].term, rule) for _, index, rule in ranked[:PROPOSED]]
+    proposals = [(groups[index][0].term(), rule) for _, index, rule in ranked[:PROPOSED]]
     for _, index, rule in ranked[:1]:
         first, *alike = groups[index]
-        proposals += [(other.term, rule) for other in alike[:RIVALS]]
-        proposals += [(first.term, rival) for rival in objects.rivals(rule, *_sides(objects, first))[:RIVALS]]
+        proposals += [(other.term(), rule) for other in alike[:RIVALS]]
+        proposals += [(first.term(), rival) for rival in objects.rivals(rule, *_sides(objects, first))[:RIVALS]]
     return proposals
 
 
-def object_rules(scorer: ActionScorer, actions: list[Entry], wanted: Ints, max_bits: int) -> Painted:
+def object_rules(scorer: ActionScorer, entries: Sequence[Entry], wanted: Ints, max_bits: int) -> Painted:
     objects, layout, problem = scorer.objects, scorer.layout, scorer.objects.problem
-    images, masks = list[Term](), list[Term]()
+    actions, images, masks = Entries.of(entries), list[Term](), list[Term]()
 
     def propose(state: Cover[Term]) -> Iterator[Proposal[Term]]:
         nonlocal actions
@@ -83,12 +87,28 @@ def object_rules(scorer: ActionScorer, actions: list[Entry], wanted: Ints, max_b
     return Painted(list(dict.fromkeys(images)), list(dict.fromkeys(masks)), first_share)
 
 
-def coats(scorer: ActionScorer, actions: list[Entry], wanted: Ints) -> list[tuple[Term, Reading]]:
+@compiled("i8[::1](i8[::1], i8[::1], i8, i8, i8, i8, i8, i8, i8, i8)")
+def _place_all(
+    arena: Ints, actions: Ints, lists: int, examples: int, canvas: int, collect: int, loop: int, body: int, tag: int,
+    required: int,
+) -> Ints:  # fmt: skip
+    """What each action's pieces make on the canvas. `collect` is the address of `gather`, the rest those of `place`."""
+    placed = zeros(len(actions))
+    for at in range(len(actions)):
+        layers = call_address(collect, (arena, actions[at], lists, examples, examples > 0), numba.int64)
+        placed[at] = call_address(loop, (body, tag, required, arena, canvas, layers, canvas, canvas), numba.int64)
+    return placed
+
+
+def coats(scorer: ActionScorer, actions: Entries, wanted: Ints) -> list[tuple[Term, Reading]]:
     """What actions paint when every object takes them. Cell rules can trim one that paints too much."""
-    objects, problem, painted = scorer.objects, scorer.objects.problem, list[Entry]()
-    for value, bits, term in actions:
-        layers, _ = objects.scope.collect((value, IMAGE))
-        painted.append(Entry(problem.scope.apply("place", problem.canvas, layers), bits, term))
-        objects.charge(1)
-    best = useful(scorer.layout, Candidates.of(shortest(painted)), wanted, COATS).features
+    objects, problem, rows = scorer.objects, scorer.objects.problem, actions.rows.copy()
+    callees = (gather.address, *addresses(PRIMITIVES["place"]))  # type: ignore[attr-defined]
+    for start in range(0, len(rows), BATCH):
+        lot = rows[start : start + BATCH, 0]
+        lot[:] = _place_all(
+            problem.words, lot.copy(), objects.layers.value, problem.scope.size, problem.canvas, *callees
+        )
+        objects.charge(len(lot) // 2)
+    best = useful(scorer.layout, Candidates.of(Entries(rows, actions.term).shortest()), wanted, COATS).features
     return [(call("place", GRID, for_each(IT.data, objects.layers.term, one.term)), reading) for one, reading in best]

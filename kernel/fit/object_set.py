@@ -1,5 +1,7 @@
 """Objects as items: the scope in which each is an example, and the rules that choose among them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,7 +48,7 @@ class ObjectSet:
         self._valid = pack(np.bincount(self._slots, minlength=64 * problem.scope.size) > 0)
         self._everyone = self._valid[: problem.pairs]
 
-    def numbers(self, entries: list[Entry]) -> Ints:
+    def numbers(self, entries: Sequence[Entry]) -> Ints:
         return numbers(self.problem.words, values_of(entries), self.scope.size)
 
     def bitset(self, flags: NDArray[np.bool_]) -> Ints:

@@ -24,10 +24,10 @@ def _sizes(rows: Rows, combinations: Ints, target: Rows, canvas: Rows, origins: 
     sizes, slots = zeros(len(combinations)), 1 << 15
     stamps, colours, changes, seen_in, used = zeros(slots), zeros(slots), zeros(slots), zeros(slots), zeros(slots)
     for index in range(len(combinations)):
-        one, two, three = rows[combinations[index, 0]], rows[combinations[index, 1]], rows[combinations[index, 2]]
+        one, two, three = combinations[index, 0], combinations[index, 1], combinations[index, 2]
         count = 0
         for cell in range(len(target)):
-            slot = min(one[cell], 31) << 10 | min(two[cell], 31) << 5 | min(three[cell], 31)
+            slot = min(rows[one, cell], 31) << 10 | min(rows[two, cell], 31) << 5 | min(rows[three, cell], 31)
             if stamps[slot] <= index:
                 stamps[slot], colours[slot], changes[slot], seen_in[slot], used[count] = (
                     index + 1,
@@ -44,7 +44,8 @@ def _sizes(rows: Rows, combinations: Ints, target: Rows, canvas: Rows, origins: 
                 count = 0
                 break
         entries = lone = 0
-        for slot in used[:count]:
+        for at in range(count):
+            slot = used[at]
             entries += changes[slot]
             lone += changes[slot] and seen_in[slot] & (seen_in[slot] - 1) == 0
         sizes[index] = entries + lone if 1 < entries <= MAX_SIDE and (2 * lone <= entries or not index) else -1
@@ -62,10 +63,8 @@ def _numbered(rows: Rows) -> Rows:
 def tables(rules: CellRules) -> list[Entry]:
     """The shortest lookups that give every training output."""
     problem, layout = rules.problem, rules.layout
-    shortest = sorted(
-        np.flatnonzero(rules.readings != Reading.MASK).tolist()[1:], key=lambda at: rules.entries[at].bits
-    )
-    keys = np.array([0, *shortest[:KEYS]])
+    lengths, usable = rules.entries.bits, np.flatnonzero(rules.readings != Reading.MASK)[1:]
+    keys = np.append(0, usable[np.argsort(lengths[usable], kind="stable")[:KEYS]])
     cells = np.flatnonzero(layout.target[0] < 10)
     # In a scattered order, a clash shows within a few cells.
     wrong = rules.rows[0, cells] != layout.target[0, cells]
@@ -80,7 +79,7 @@ def tables(rules: CellRules) -> list[Entry]:
     sizes = _sizes(_numbered(rows), combinations, target, rows[0], layout.origins[cells // 64])
     problem.charge(len(combinations) // 40)
     distinct = np.diff(combinations, axis=1, prepend=-1) > 0
-    bits = (np.array([rules.entries[key].bits for key in keys])[combinations] * distinct).sum(axis=1)
+    bits = (lengths[keys][combinations] * distinct).sum(axis=1)
     bits += sizes * (2 * distinct.sum(axis=1) + 3)
     found = []
     for index in [

@@ -65,8 +65,8 @@ class Agenda:
     def steps(self, task: Callable[[], Goal]) -> Iterator[Done]:
         """Pose the `task`, and run step after step until none is left."""
         arena = self._search.arena
-        for _, constant in LITERALS.values():  # Stored out here, they stay, and are quick to find.
-            arena.number(constant)
+        for constant in (*range(-4, 0), *(value for _, value in LITERALS.values())):
+            arena.number(constant)  # Stored out here, they stay, and are quick to find.
         while any(self._queues.values()) or not self.goals:
             with arena.temporary():
                 if not self.goals:
@@ -77,9 +77,13 @@ class Agenda:
                         self._run(due.job)
                         self._spent[source] += self._search.spent() - before
                         yield due
-            for goal in self.goals:
-                goal.unload()
+            self.unload()
             gc.collect(0)  # The collector is off during a search, which may have no end.
+
+    def unload(self) -> None:
+        """Drop the goals' values. That is quicker than leaving them to the collector."""
+        for goal in self.goals:
+            goal.unload()
 
     def _next_source(self) -> str | None:
         waiting, total = [source for source, queue in self._queues.items() if queue], self._search.spent() + HEAD_START

@@ -128,7 +128,9 @@ class TaskSearch:
 def solve_task(task: Task, settings: Settings, known: Sequence[str] = ()) -> Solution:
     """`known` holds the texts of programs from earlier searches of the task, which the new one starts from."""
     before = _plugin_calls()
-    solution = TaskSearch(task, settings, known).run()
+    search = TaskSearch(task, settings, known)
+    solution = search.run()
+    search.agenda.unload()
     return replace(solution, uncalled=tuple(name for name, calls in _plugin_calls().items() if calls == before[name]))
 
 

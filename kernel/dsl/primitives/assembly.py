@@ -10,7 +10,7 @@ from kernel.dsl.primitives.measures import Measure, measure
 from kernel.dsl.registry import lenient_primitive, primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Direction, Image, Layers, Mask
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Blend(IntEnum):
@@ -170,7 +170,7 @@ def swatch(layers: Layers) -> Image:
     return Piece(out, 0, 0)
 
 
-@helper
+@lean_helper
 def _fits(board: Image, piece: Image, y: int, x: int) -> bool:
     for i in range(piece.cells.shape[0]):
         for j in range(piece.cells.shape[1]):

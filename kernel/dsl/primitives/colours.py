@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-from kernel.dsl.piece import CLEAR, NONE, Ints, cell, commonest, histogram, like, zeros
+from kernel.dsl.piece import CLEAR, NONE, Ints, address, cell, commonest, histogram, like, zeros
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Colour, Image, Mask, Palette
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import grid_at, helper, lean_helper
 
 
 class Role(IntEnum):
@@ -19,14 +19,19 @@ class Role(IntEnum):
     LATTICE = 6
 
 
+@lean_helper
+def _write_exchanged(out: Grid, cells: Grid, colour: int, then: int, otherwise: int) -> None:
+    source, target = grid_at(address(cells, 0, 0), 1, out.size), grid_at(address(out, 0, 0), 1, out.size)
+    for at in range(out.size):
+        new = then if source[0, at] == colour else otherwise
+        target[0, at] = source[0, at] if new < 0 else new
+
+
 @helper
 def _exchange(image: Image, colour: int, then: int, otherwise: int) -> Image:
     """Cells of `colour` become `then`, the others `otherwise`; -1 leaves a cell as it is."""
     out = like(image)
-    for i in range(out.cells.shape[0]):
-        for j in range(out.cells.shape[1]):
-            new = then if image.cells[i, j] == colour else otherwise
-            out.cells[i, j] = image.cells[i, j] if new < 0 else new
+    _write_exchanged(out.cells, image.cells, colour, then, otherwise)
     return out
 
 
@@ -114,7 +119,7 @@ def ranked_colour(cells: Grid, rank: int) -> int:
     return order[rank] if -len(order) <= rank < len(order) else CLEAR
 
 
-@helper
+@lean_helper
 def is_line(cells: Grid, index: int, row: bool, colour: int) -> bool:
     """Whether a whole row or column has `colour`."""
     for k in range(cells.shape[1] if row else cells.shape[0]):

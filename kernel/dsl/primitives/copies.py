@@ -10,7 +10,7 @@ from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Image, Layers, Mask
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Freedom(IntEnum):
@@ -48,7 +48,7 @@ def stamp(exemplar: Image, markers: Layers) -> Image:
     return crop(out)
 
 
-@helper
+@lean_helper
 def _agreement(copy: Grid, marker: Grid, y: int, x: int, renaming: Grid) -> int:
     """With `copy` at (y, x) of `marker`: the marker cells it covers, or -1 on a clash. Fills in `renaming`, if any."""
     covered = 0
@@ -126,18 +126,31 @@ def matches(image: Image, exemplar: Image, anchor: Image, freedom: Freedom) -> I
         for how in range(8 if freedom & 1 else 1):
             whole, needed = scale(turn(exemplar, how), factor), scale(turn(part, how), factor)  # type: ignore[arg-type]
             core = crop(needed)
-            for i in range(image.cells.shape[0] - core.cells.shape[0] + 1 if core.cells.size else 0):
-                for j in range(image.cells.shape[1] - core.cells.shape[1] + 1):
-                    y, x = i - core.y, j - core.x
-                    if not _shows(image.cells, taken, core.cells, i, j):
-                        continue
-                    if _agreement(whole.cells, image.cells, y, x, exact) > 0 or not freedom:
-                        draw(out.cells, whole.cells, y, x)
-                        draw(taken, core.cells, i, j)
+            _copy_matches(out.cells, taken, image.cells, whole.cells, core, taken, exact, freedom > 0)
     return out
 
 
-@helper
+@lean_helper
+def _copy_matches(
+    out: Grid, taken: Grid, cells: Grid, whole: Grid, core: Piece, marks: Grid, exact: Grid, strict: bool
+) -> None:
+    """Draw `whole` on `out`, and its `core` on `marks`, wherever `cells` show the core and it is not `taken`.
+
+    If `strict`, they must contradict none of the rest.
+    """
+    first = 0
+    while first < core.cells.shape[1] and core.cells[0, first] == CLEAR:
+        first += 1
+    for i in range(cells.shape[0] - core.cells.shape[0] + 1 if core.cells.size else 0):
+        for j in range(cells.shape[1] - core.cells.shape[1] + 1):
+            if cells[i, j + first] != core.cells[0, first] or not _shows(cells, taken, core.cells, i, j):
+                continue
+            if not strict or _agreement(whole, cells, i - core.y, j - core.x, exact) > 0:
+                draw(out, whole, i - core.y, j - core.x)
+                draw(marks, core.cells, i, j)
+
+
+@lean_helper
 def _shows(cells: Grid, taken: Grid, part: Grid, y: int, x: int) -> bool:
     for i in range(part.shape[0]):
         for j in range(part.shape[1]):
@@ -150,14 +163,10 @@ def _shows(cells: Grid, taken: Grid, part: Grid, y: int, x: int) -> bool:
 def find(image: Image, pattern: Mask, freedom: Freedom) -> Image:
     """The solid cells of `image` on which the shape of `pattern` fits, in the colours of `pattern`."""
     out, shape = like(image), crop(pattern)
-    solid, untaken = recolour(image, 1).cells, like(image).cells
+    solid, untaken, none = recolour(image, 1).cells, like(image).cells, nothing().cells
     for how in range((8 if freedom & 1 else 1) if 1 < shape.cells.size <= 200 else 0):
         copy = turn(shape, how)  # type: ignore[arg-type]
-        cells = recolour(copy, 1).cells
-        for i in range(solid.shape[0] - cells.shape[0] + 1):
-            for j in range(solid.shape[1] - cells.shape[1] + 1):
-                if _shows(solid, untaken, cells, i, j):
-                    draw(out.cells, copy.cells, i, j)
+        _copy_matches(out.cells, untaken, solid, copy.cells, Piece(recolour(copy, 1).cells, 0, 0), none, none, False)
     return out
 
 

@@ -1,11 +1,10 @@
 """Turning, moving and cropping."""
 
-import numpy as np
-
-from kernel.dsl.piece import CLEAR, Piece, Step, blank, like, nothing, sign, window, zeros
+from kernel.dsl.piece import CLEAR, CLEAR_WORD, Piece, Step, address, blank, like, nothing, sign, window, zeros
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Direction, Image, Mask, Number, Size, Turn, Turns, Vector
-from kernel.jit import helper
+from kernel.grid import Grid
+from kernel.jit import helper, lean_helper, word_at
 
 
 @helper
@@ -34,7 +33,7 @@ def turn(image: Image, how: Turn) -> Image:
     return Piece(out, image.y, image.x)
 
 
-@helper
+@lean_helper
 def doubled_centre(image: Image) -> Step:
     """Twice the centre of the box, which keeps it whole."""
     return Step(2 * image.y + image.cells.shape[0] - 1, 2 * image.x + image.cells.shape[1] - 1)
@@ -92,19 +91,31 @@ def at_origin(image: Image) -> Image:
     return Piece(image.cells, 0, 0)
 
 
+@lean_helper
+def _solid_box(cells: Grid) -> tuple[int, int, int, int]:
+    """Top, left, bottom and right."""
+    height, width = cells.shape
+    top, left, bottom, right = height, width, 0, 0
+    for i in range(height if width < 8 else 0):
+        for j in range(width):
+            if cells[i, j] != CLEAR:
+                top, left, bottom, right = min(top, i), min(left, j), i + 1, max(right, j + 1)
+    for start in range(0, width if width >= 8 else 0, 8):
+        first, common = min(start, width - 8), CLEAR_WORD
+        for i in range(height):
+            word = word_at(address(cells, i, first))
+            common &= word
+            top, bottom = (top, bottom) if word == CLEAR_WORD else (min(top, i), max(bottom, i + 1))
+        for j in range(8 if common != CLEAR_WORD else 0):
+            if common >> 8 * j & CLEAR != CLEAR:
+                left, right = min(left, first + j), max(right, first + j + 1)
+    return top, left, bottom, right
+
+
 @primitive
 def crop(image: Image) -> Image:
     """Cut to the box around the solid cells."""
-    height, width = image.cells.shape
-    top, left, bottom, right = height, width, 0, 0
-    for i in range(height):
-        # Most rows are transparent, and this test of a whole row has no branch.
-        common = np.uint8(CLEAR)
-        for j in range(width):
-            common &= image.cells[i, np.uint64(j)]
-        for j in range(width if common != CLEAR else 0):
-            if image.cells[i, j] != CLEAR:
-                top, left, bottom, right = min(top, i), min(left, j), i + 1, max(right, j + 1)
+    top, left, bottom, right = _solid_box(image.cells)
     return window(image, image.y + top, image.x + left, bottom - top, right - left)
 
 

@@ -1,10 +1,10 @@
 """Lines of sight, bridges and gravity, for all the cells of an image."""
 
-from kernel.dsl.piece import CLEAR, NEIGHBOURS, Step, cell, commonest, draw, like, sign, zeros
+from kernel.dsl.piece import CLEAR, NEIGHBOURS, Step, address, cell, commonest, draw, like, over, sign, zeros
 from kernel.dsl.primitives.overlays import cut, only, same
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Axes, Direction, Image, Mask
-from kernel.jit import helper
+from kernel.jit import helper, put_word, word_at
 
 
 @primitive
@@ -15,6 +15,12 @@ def seen(image: Image, toward: Direction) -> Image:
     dy, dx = sign(toward.y), sign(toward.x)
     for row in range(height - abs(dy)):
         i = height - 2 - row if dy > 0 else row + abs(dy)
+        if dy and width > 8:  # A row then depends on the one before alone.
+            for start in range(0, width - abs(dx), 8):
+                j = min(start, width - abs(dx) - 8) + (dx < 0)
+                ahead = over(word_at(address(image.cells, i + dy, j + dx)), word_at(address(out.cells, i + dy, j + dx)))
+                put_word(address(out.cells, i, j), ahead)
+            continue
         for column in range(width - abs(dx)):
             j = width - 2 - column if dx > 0 else column + abs(dx)
             colour = image.cells[i + dy, j + dx]

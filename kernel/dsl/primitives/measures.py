@@ -11,7 +11,7 @@ from kernel.dsl.registry import primitive
 from kernel.dsl.store import mix
 from kernel.dsl.types import Colour, Image, Mask, Number, Size, Vector
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Measure(IntEnum):
@@ -38,7 +38,7 @@ class Measure(IntEnum):
     COLOUR_SET = 18
 
 
-@helper
+@lean_helper
 def _digest(cells: Grid, coloured: bool) -> int:
     digest = mix(cells.shape[0], cells.shape[1] << 8)
     for i in range(cells.shape[0]):
@@ -121,7 +121,7 @@ def position(image: Image) -> Vector:
     return Step(image.y, image.x)
 
 
-@helper
+@lean_helper
 def margins(image: Image, frame: Mask) -> tuple[int, int, int, int]:
     """The distances to the top, left, bottom and right of `frame`."""
     top, left = image.y - frame.y, image.x - frame.x

@@ -11,7 +11,7 @@ from kernel.dsl.primitives.relations import gaps
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Axes, Direction, Image, Layers, Mask, Vector
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Cue(IntEnum):
@@ -102,7 +102,7 @@ def drop(layers: Layers, walls: Image, toward: Direction) -> Image:
     return out
 
 
-@helper
+@lean_helper
 def _trace(out: Image, walls: Mask, start: Step, toward: Step, colour: int, travel: int) -> None:
     (y, x), (dy, dx), cells = start, toward, walls.cells
     for _ in range(256):
@@ -117,13 +117,14 @@ def _trace(out: Image, walls: Mask, start: Step, toward: Step, colour: int, trav
         out.cells[y, x] = colour
 
 
-@helper
+@lean_helper
 def _shoot(out: Image, image: Image, walls: Mask, toward: Step, travel: int) -> None:
     height, width = image.cells.shape
     front = -1000
-    for at in range(height * width):
-        if image.cells[at // width, at % width] != CLEAR:
-            front = max(front, at // width * toward.y + at % width * toward.x)
+    for i in range(height):
+        for j in range(width):
+            if image.cells[i, j] != CLEAR:
+                front = max(front, i * toward.y + j * toward.x)
     for i in range(height):
         for j in range(width):
             if image.cells[i, j] != CLEAR and i * toward.y + j * toward.x == front:

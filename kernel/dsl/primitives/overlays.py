@@ -17,11 +17,11 @@ def cut(image: Image, frame: Mask) -> Image:
 @helper
 def _sift(image: Image, other: Image, wanted: int) -> Image:
     out = cut(other, image)
-    for i in range(out.cells.shape[0]):
-        for j in range(out.cells.shape[1]):
-            against = CLEAR if wanted < _EQUAL else image.cells[i, j]
-            stays = (out.cells[i, j] == against) == (wanted in (_TRANSPARENT, _EQUAL))
-            out.cells[i, j] = image.cells[i, j] if stays else CLEAR
+    source, target, alike = image.cells.ravel(), out.cells.ravel(), wanted in (_TRANSPARENT, _EQUAL)
+    for at in range(len(target)):
+        colour = source[at]
+        against = CLEAR if wanted < _EQUAL else colour
+        target[at] = colour if (target[at] == against) == alike else CLEAR
     return out
 
 

@@ -8,7 +8,7 @@ from kernel.dsl.primitives.measures import Measure, measure
 from kernel.dsl.registry import lenient_primitive, primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Direction, Image, Layers, Number, Truth, Vector
-from kernel.jit import helper
+from kernel.jit import lean_helper
 
 
 class Relation(IntEnum):
@@ -35,7 +35,7 @@ class Anchor(IntEnum):
     IN_STEP = 7
 
 
-@helper
+@lean_helper
 def gaps(image: Image, other: Image) -> Step:
     """On each axis, the signed step from the box of `image` to the near side of `other`; 0 where they overlap."""
     below, above = other.y - image.y - image.cells.shape[0] + 1, image.y - other.y - other.cells.shape[0] + 1
@@ -43,14 +43,14 @@ def gaps(image: Image, other: Image) -> Step:
     return Step(max(below, 0) - max(above, 0), max(right, 0) - max(left, 0))
 
 
-@helper
+@lean_helper
 def _contains(outer: Image, inner: Image) -> bool:
     y, x = inner.y - outer.y, inner.x - outer.x
     fits = y + inner.cells.shape[0] <= outer.cells.shape[0] and x + inner.cells.shape[1] <= outer.cells.shape[1]
     return y >= 0 and x >= 0 and fits
 
 
-@helper
+@lean_helper
 def _touches(image: Image, other: Image) -> bool:
     for i in range(image.cells.shape[0]):
         for j in range(image.cells.shape[1]):
@@ -61,7 +61,7 @@ def _touches(image: Image, other: Image) -> bool:
     return False
 
 
-@helper
+@lean_helper
 def _is(image: Image, other: Image) -> bool:
     return image.y == other.y and image.x == other.x and image.cells.shape == other.cells.shape
 
@@ -87,7 +87,7 @@ def relates(image: Image, other: Image, relation: Relation) -> Truth:
     return int((own & theirs != 0) == (relation == Relation.SHARING_COLOUR))
 
 
-@helper
+@lean_helper
 def _remoteness(image: Image, other: Image) -> int:
     """The gap between two boxes, then the distance of their centres."""
     gap, own, theirs = gaps(image, other), doubled_centre(image), doubled_centre(other)

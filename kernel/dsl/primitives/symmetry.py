@@ -10,7 +10,7 @@ from kernel.dsl.primitives.overlays import unite
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Image, Mask
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Symmetry(IntEnum):
@@ -37,7 +37,7 @@ _KEPT = 24
 """How many of the best supported symmetries are used."""
 
 
-@helper
+@lean_helper
 def _support(cells: Grid, other: Grid, y: int, x: int, common: int, tolerance: int) -> int:
     """The evidence that `other`, laid at (y, x), repeats `cells`; -1 if over `tolerance` in 16 known cells differ."""
     top, bottom = max(y, 0), min(cells.shape[0], other.shape[0] + y)
@@ -61,13 +61,15 @@ def _samples(cells: Grid, common: int) -> Ints:
     samples, count = zeros(3 * _SAMPLES), 0
     for step in range(cells.size):
         i, j = divmod(step * 4099 % cells.size, cells.shape[1])
-        if cells[i, j] != CLEAR and cells[i, j] != common and count < len(samples):
+        if cells[i, j] != CLEAR and cells[i, j] != common:
             samples[count], samples[count + 1], samples[count + 2] = i, j, cells[i, j]
             count += 3
+            if count == len(samples):
+                break
     return samples[:count]
 
 
-@helper
+@lean_helper
 def _lead(samples: Ints, other: Grid, y: int, x: int, tolerance: int) -> int:
     """How many more samples agree than differ: a quick test that rules out nearly every false symmetry."""
     lead = 0
@@ -82,7 +84,7 @@ def _lead(samples: Ints, other: Grid, y: int, x: int, tolerance: int) -> int:
     return lead
 
 
-@helper
+@lean_helper
 def _insert(best: Ints, merit: int, how: int, y: int, x: int) -> None:
     """Keep a symmetry in a flat list that is sorted by merit and ends with a spare place."""
     at = len(best) - 4
@@ -131,7 +133,7 @@ def _symmetries(image: Image, kinds: int, tolerance: int) -> Ints:
     return found[: 4 * count]
 
 
-@helper
+@lean_helper
 def _counterpart(cells: Grid, symmetries: Ints, at: int, i: int, j: int) -> int:
     """The cell that the symmetry at index `at` lays on (i, j)."""
     how, y, x = symmetries[at + 1], i - symmetries[at + 2], j - symmetries[at + 3]
@@ -189,28 +191,24 @@ def hub(image: Image, group: Group) -> Mask:
     if not 1 < count <= 160:
         return nothing()
     # Every two cells of one colour vote, for each turn, for the doubled centre that takes one to the other.
-    votes = zeros(4 * height * width)
-    for how in range(1, 8):
-        for one in range(count if group >> how & 1 and how != 4 and how != 7 else 0):
-            for other in range(count):
-                if one == other or figure.cells[ys[one], xs[one]] != figure.cells[ys[other], xs[other]]:
-                    continue
-                y, x, dy, dx = ys[one] + ys[other], xs[one] + xs[other], ys[other] - ys[one], xs[other] - xs[one]
-                if how == 1 and dy == 0:
-                    for row in range(2 * height - 1):
-                        votes[row * 2 * width + x] += 1
-                elif how == 2 and dx == 0:
-                    for column in range(2 * width - 1):
-                        votes[y * 2 * width + column] += 1
-                elif how > 2:
-                    y, x = (y, x) if how == 3 else (y + dx, x - dy)
-                    if 0 <= y < 2 * height - 1 and 0 <= x < 2 * width - 1:
-                        votes[y * 2 * width + x] += 1
-    best, most = 0, -(1 << 30)
-    for at in range(len(votes)):
-        merit = 256 * votes[at] - abs(at // (2 * width) - height + 1) - abs(at % (2 * width) - width + 1)
-        best, most = (at, merit) if merit > most else (best, most)
-    y, x = best // (2 * width), best % (2 * width)
+    # A mirror's vote is for a whole line of centres.
+    votes, columns, rows = zeros(4 * height * width), zeros(2 * width), zeros(2 * height)
+    halves, quarters = group >> 3 & 1, (group >> 5 & 1) + (group >> 6 & 1)
+    for one in range(count):
+        for other in range(count):
+            if one == other or figure.cells[ys[one], xs[one]] != figure.cells[ys[other], xs[other]]:
+                continue
+            y, x, dy, dx = ys[one] + ys[other], xs[one] + xs[other], ys[other] - ys[one], xs[other] - xs[one]
+            columns[x] += group >> 1 & (dy == 0)
+            rows[y] += group >> 2 & (dx == 0)
+            votes[y * 2 * width + x] += halves
+            if quarters and 0 <= y + dx < 2 * height - 1 and 0 <= x - dy < 2 * width - 1:
+                votes[(y + dx) * 2 * width + x - dy] += quarters
+    y, x, most = 0, 0, -(1 << 30)
+    for i in range(2 * height - 1):
+        for j in range(2 * width - 1):
+            merit = 256 * (votes[i * 2 * width + j] + rows[i] + columns[j]) - abs(i - height + 1) - abs(j - width + 1)
+            y, x, most = (i, j, merit) if merit > most else (y, x, most)
     return Piece(blank(1 + (y & 1), 1 + (x & 1)), figure.y + y // 2, figure.x + x // 2)
 
 

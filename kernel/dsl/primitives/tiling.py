@@ -9,7 +9,7 @@ from kernel.dsl.primitives.overlays import unite
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Colour, Direction, Image, Mask, Number, Size, Turn
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper
 
 
 class Fit(IntEnum):
@@ -115,7 +115,7 @@ def arrange(image: Image, layout: Image) -> Image:
     return Piece(out, 0, 0)
 
 
-@helper
+@lean_helper
 def _alike(cells: Grid, axis: int, one: int, other: int) -> bool:
     for k in range(cells.shape[1 - axis]):
         if (cells[one, k] != cells[other, k]) if axis == 0 else (cells[k, one] != cells[k, other]):

@@ -7,7 +7,7 @@ from itertools import chain
 from kernel.fit.bitsets import count
 from kernel.fit.cell_rules import CellRules
 from kernel.fit.covering import Cover
-from kernel.fit.features import Feature, pooled
+from kernel.fit.features import Features, pooled
 from kernel.fit.learner import Effort, Rule
 from kernel.fit.rivals import rival_lists
 from kernel.fit.tables import tables
@@ -55,8 +55,8 @@ def progress(goal: Goal) -> dict[str, float]:
     return {} if goal.left is None else {"mended": 1 - count(goal.left) / count(goal.layout.wrong)}
 
 
-def level_features(goal: Goal, level: int, newest: int = 0) -> list[Feature]:
-    return [*pooled(goal.bank, chain(*LEVELS[: level + 1])), *goal.features(level, newest)]
+def level_features(goal: Goal, level: int, newest: int = 0) -> Features:
+    return pooled(goal.bank, chain(*LEVELS[: level + 1])) + goal.features(level, newest)
 
 
 def learn_and_paint(goal: Goal, features: Iterable[Learned], level: int = 0, effort: int = 0) -> None:

@@ -2,7 +2,7 @@
 
 from kernel.bank.bank import Bank
 from kernel.bank.cookbook import cookbook
-from kernel.bank.entries import Candidates, entry
+from kernel.bank.entries import Candidates, Entries, entry
 from kernel.dsl.piece import Ints
 from kernel.dsl.registry import PRIMITIVES
 from kernel.fit.sizes import sizes
@@ -17,14 +17,16 @@ SIZES, SIZE_MODELS = 2, 12
 @method()
 def images(goal: Goal) -> Work:
     yield Step("images", {"plugins": not goal.route and has_plugins()})
-    try_images(goal, Candidates.of(goal.bank["WHOLE_IMAGE"]))
+    try_images(goal, Candidates.of(goal.bank.pool("WHOLE_IMAGE")))
     if not goal.aligned and "canvases" not in goal.search.without:
-        try_images(goal, Candidates.of(sized_bank(goal)["SIZED_IMAGE"] + recurring_outputs(goal.problem)))
+        try_images(
+            goal, Candidates.of(Entries.joined([sized_bank(goal).pool("SIZED_IMAGE"), recurring_outputs(goal.problem)]))
+        )
     yield Step("further images")
     if not goal.aligned:
-        try_images(goal, Candidates.of(goal.bank["FURTHER_IMAGE"]))
+        try_images(goal, Candidates.of(goal.bank.pool("FURTHER_IMAGE")))
     if "canvases" not in goal.search.without:
-        try_images(goal, Candidates.of(sized_bank(goal)["FURTHER_SIZED_IMAGE"]))
+        try_images(goal, Candidates.of(sized_bank(goal).pool("FURTHER_SIZED_IMAGE")))
 
 
 def has_plugins() -> bool:

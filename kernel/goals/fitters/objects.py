@@ -1,11 +1,11 @@
 """Object rules, under each segmentation with ever more actions. What they paint becomes a feature of cell rules."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 
-from kernel.bank.entries import Entry, entry
+from kernel.bank.entries import Entries, Entry, entry
 from kernel.bank.enumeration import Enumeration
 from kernel.dsl.piece import Ints
 from kernel.dsl.printer import text
@@ -55,8 +55,13 @@ def scoring(goal: Goal, layers: Term) -> Iterator[ActionScorer]:
 
 def stock(scorer: ActionScorer, level: int) -> list[Entry]:
     """The recipes' actions up to `level`, and stencils read from the outputs."""
-    written = [one for pool in LEVELS[: level + 1] for one in scorer.objects.bank[pool]]
-    return written + stencils(scorer.objects, scorer.layout, scorer.states(scorer.layout.wrong), turning=level > 0)
+    return list(_actions(scorer, level))
+
+
+def _actions(scorer: ActionScorer, level: int) -> Entries:
+    written = [scorer.objects.bank.pool(name) for name in LEVELS[: level + 1]]
+    read = stencils(scorer.objects, scorer.layout, scorer.states(scorer.layout.wrong), turning=level > 0)
+    return Entries.joined([*written, read])
 
 
 def as_features(painted: Painted) -> list[Learned]:
@@ -65,9 +70,10 @@ def as_features(painted: Painted) -> list[Learned]:
 
 
 def rules_over(
-    goal: Goal, scorer: ActionScorer, actions: list[Entry], wanted: Ints, with_coats: bool
+    goal: Goal, scorer: ActionScorer, actions: Sequence[Entry], wanted: Ints, with_coats: bool
 ) -> tuple[list[Learned], float]:
     """What rules over `actions` paint, and the share that the first of them mends."""
+    actions = Entries.of(actions)
     painted = object_rules(scorer, actions, wanted, goal.max_bits)
     whole = coats(scorer, actions, wanted) if with_coats and "coats" not in goal.search.without else []
     return as_features(painted) + [
@@ -79,7 +85,7 @@ def under(goal: Goal, layers: Term, facts: Facts) -> Work:
     for level in range(len(LEVELS)):
         yield Step(f"objects {level}", {**facts, **progress(goal)})
         with scoring(goal, layers) as scorer:
-            features, share = rules_over(goal, scorer, stock(scorer, level), goal.layout.wrong, with_coats=level > 0)
+            features, share = rules_over(goal, scorer, _actions(scorer, level), goal.layout.wrong, with_coats=level > 0)
         learn_and_paint(goal, features, effort=level > 0)
         facts = {**facts, "first share": share, "barren": not features}
         if level == 1 and "enumeration" not in goal.search.without:
@@ -94,7 +100,7 @@ def _enumerated_actions(goal: Goal, layers: Term, facts: Facts) -> Work:
         with scoring(goal, layers) as scorer:
             members, features = scorer.objects, list[Learned]()
             if not enumeration:
-                stock(scorer, 1)
+                _actions(scorer, 1)
                 enumeration = Enumeration(Role.ACTION, members.bank, goal.search.allowance)
             for found, nodes in lots(enumeration, members.scope, turn, members.charge):
                 for wanted in aims(goal):
@@ -114,5 +120,5 @@ def _enumerated_traits(goal: Goal, layers: Term, facts: Facts) -> Work:
         members.learn_traits()
         numbers = Enumeration(Role.TRAIT, members.bank, goal.search.allowance)
         members.learn_traits(numbers.advance(members.scope, ENUMERATED_TRAITS, members.charge)[0])
-        features, _ = rules_over(goal, scorer, stock(scorer, 1), goal.layout.wrong, with_coats=False)
+        features, _ = rules_over(goal, scorer, _actions(scorer, 1), goal.layout.wrong, with_coats=False)
     learn_and_paint(goal, features, effort=1)
