@@ -1,9 +1,11 @@
 """Bundle the solver as one script for Kaggle, with the metadata that `kaggle kernels push` needs."""
 
+import base64
 import json
 import os
 import re
 import sys
+import zlib
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,10 +15,22 @@ from kernel.errors import UserError, warn
 from kernel.files.competitions import COMPETITIONS, LAYOUTS
 from kernel.files.output import write_files
 from kernel.files.plugins import Plugins, load_plugins
-from kernel.pipeline.digest import digest, package_sources
+from kernel.pipeline.digest import LEFT_OUT, digest, package_sources
 
 MAX_SCRIPT_BYTES = 1_000_000
 NO_USER = "your-kaggle-name"
+LINE_LENGTH = 120
+
+IMPORT = r"^(?:from \S+ )?import [^(\n]*(?:\([^)]*\))?\n"
+IMPORTS = re.compile(rf"{IMPORT}(?:\n?{IMPORT})*", re.MULTILINE)
+FOLD = "import ...\n"
+"""Stands for the imports at the head of a file. They are a tenth of all source, and tell a reader least."""
+
+STUB = """\
+from kernel.errors import UserError
+
+raise UserError(f"{__name__} is not in the Kaggle script, which only solves and merges: install arc-evolve for it")
+"""
 
 TEMPLATE = '''\
 """arc-evolve, a CPU solver for the Abstraction and Reasoning Corpus, as one script. Made by build_kernel.py.
@@ -24,12 +38,16 @@ TEMPLATE = '''\
 With no arguments, or in a notebook, it solves the competition's test tasks into the working directory.
 With arguments it is `arc-evolve solve`. Imported, it runs nothing, and offers `solve_set`, `merge` and `load`.
 The package's source follows, file by file; the code that runs it is last.
+To save room, data files and the lines for which `import ...` stands are compressed, in PACKED.
 """
 
+import base64
 import functools
+import json
 import os
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +58,17 @@ DIGEST = {digest}
 SOURCES = {{}}
 
 {sources}
+PACKED = """
+{packed}
+"""
+
+DATA, IMPORTS = json.loads(zlib.decompress(base64.b85decode("".join(PACKED.split()))))
+SOURCES |= {{name: SOURCES[name].expandtabs(4).replace({fold}, lines, 1) for name, lines in IMPORTS.items()}}
+SOURCES |= DATA
+
+LEFT_OUT = {left_out}
+STUB = {stub}
+
 
 def unpack() -> list[Path]:
     """Make the package importable, and return the plugins. numba needs real files to cache its code."""
@@ -49,7 +78,7 @@ def unpack() -> list[Path]:
     private.mkdir(mode=0o700, exist_ok=True)
     if private.lstat().st_uid != os.getuid():
         private = Path(tempfile.mkdtemp())
-    for name, text in SOURCES.items():
+    for name, text in (SOURCES | dict.fromkeys(LEFT_OUT, STUB)).items():
         path = private / DIGEST / name
         if not path.exists() or path.read_bytes() != text.encode():  # numba's cache goes by a file's time.
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -111,20 +140,40 @@ def literal(source: str) -> str:
     return f"'''\\\n{escaped}\\\n'''" if escaped.endswith("'") else f"'''\\\n{escaped}'''"
 
 
-def compact(source: str) -> str:
-    """An expression for `source`. Indenting by tabs makes it an eighth smaller, and as readable."""
-    tabbed = re.sub(r"^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), source, flags=re.MULTILINE)
-    return f"{literal(tabbed)}.expandtabs(4)" if tabbed.expandtabs(4) == source else literal(source)
+def shortened(source: str) -> tuple[str, str | None]:
+    """`source` indented by tabs and with its imports folded, and those imports.
+
+    If the script could not undo that exactly, it is `source` and None.
+    """
+    imports = found[0] if (found := IMPORTS.search(source)) else ""
+    folded = source.replace(imports, FOLD, 1) if imports else source
+    short = re.sub(r"^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), folded, flags=re.MULTILINE)
+    return (short, imports) if short.expandtabs(4).replace(FOLD, imports, 1) == source else (source, None)
+
+
+def packed(value: object) -> str:
+    """As compressed JSON, in lines of ASCII without quotes or backslashes."""
+    text = base64.b85encode(zlib.compress(json.dumps(value).encode(), level=9)).decode()
+    return "\n".join(text[at : at + LINE_LENGTH] for at in range(0, len(text), LINE_LENGTH))
 
 
 def script_text(competition: str, options: Sequence[str], plugins: Plugins = ()) -> str:
-    sources = package_sources()
-    sources |= {f"plugins/{number}/{Path(each.name).name}": each.source for number, each in enumerate(plugins, 1)}
+    """It unpacks to the package's files byte for byte, as the solver's digest and numba's cache go by their text."""
+    package = package_sources()
+    added = {f"plugins/{number}/{Path(each.name).name}": each.source for number, each in enumerate(plugins, 1)}
+    data = {name: text for name, text in package.items() if not name.endswith(".py")}
+    code = {name: shortened(text) for name, text in (package | added).items() if name not in data}
+    imports = {name: lines for name, (_, lines) in code.items() if lines is not None}
+    stubs = [f"kernel/{name}" if name.endswith(".py") else f"kernel/{name}/__init__.py" for name in LEFT_OUT]
     return TEMPLATE.format(
         competition=json.dumps(competition),
         options=json.dumps(list(options)),
-        digest=json.dumps(digest(sources)),
-        sources="\n".join(f"SOURCES[{name!a}] = {compact(text)}\n" for name, text in sources.items()),
+        digest=json.dumps(digest(package | added)),
+        sources="\n".join(f"SOURCES[{name!a}] = {literal(text)}\n" for name, (text, _) in code.items()),
+        packed=packed([data, imports]),
+        fold=json.dumps(FOLD),
+        left_out=json.dumps(stubs, indent=4),
+        stub=literal(STUB),
     )
 
 

@@ -15,14 +15,15 @@ import build_kernel
 from harness import AS_CELL, FLIP_PLUGIN, ROOT, mirror_task, mirrored_ids, whole_submission
 from kernel import kaggle
 from kernel.files import competitions
+from kernel.files.plugins import Plugin
+from kernel.pipeline.digest import LEFT_OUT, package_sources, solver_digest
 
 KAGGLE_HAS = {"numpy", "numba", "llvmlite", "pandas", "joblib", "tqdm", "psutil"}
 OPTIONAL = {
     "kernel/files/builtin.py": {"arckit"},
     "kernel/pipeline/cluster.py": {"distributed"},
-    "kernel/report/plot.py": {"matplotlib"},
-    "kernel/report/terminal.py": {"rich"},
 }
+ROOM_FOR_PLUGINS = 30_000
 
 
 @pytest.fixture
@@ -39,16 +40,63 @@ def test_the_script_is_small_ascii_readable_and_the_same_each_time(space, script
     assert data.isascii() and len(data) < 1_000_000 and b"\ndef as_grid(rows: object) -> Grid:\n" in data
 
 
-def test_the_script_imports_without_running_and_needs_only_what_kaggle_has(script):
+def test_the_script_leaves_room_for_plugins(script):
+    assert script.stat().st_size + ROOM_FOR_PLUGINS < build_kernel.MAX_SCRIPT_BYTES
+
+
+def imported_by(source):
+    """Modules, and the names taken from them, which may be modules too."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_the_script_imports_without_running_and_needs_only_what_it_and_kaggle_have(script):
+    assert all((ROOT / "kernel" / name).exists() for name in LEFT_OUT)
+    left_out = tuple(f"kernel.{name.removesuffix('.py').replace('/', '.')}." for name in LEFT_OUT)
     sources = runpy.run_path(script)["SOURCES"]
-    assert "kernel/cli.py" in sources
+    assert "kernel/cli.py" in sources and sources == package_sources()
     for name, text in sources.items():
         assert text == (ROOT / name).read_text(encoding="utf-8")
-        nodes = list(ast.walk(ast.parse(text))) if name.endswith(".py") else []
-        modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+        modules = list(imported_by(text)) if name.endswith(".py") else []
         outside = {module.split(".")[0] for module in modules} - sys.stdlib_module_names - {"kernel"}
         assert outside <= KAGGLE_HAS | OPTIONAL.get(name, set()), name
+        assert [module for module in modules if f"{module}.".startswith(left_out)] == [], name
+
+
+WHOLE_API = """
+import script
+kernel = script.load()
+from kernel.pipeline.digest import solver_digest
+print(*kernel.__path__, solver_digest(), len([getattr(kernel, name) for name in kernel.__all__]))
+"""
+
+
+def test_the_script_has_the_whole_api_and_is_the_same_solver_as_the_package(space, script):
+    path, digest, _ = space.run("-c", WHOLE_API, command=[sys.executable], cwd=script.parent).split()
+    assert Path(path).is_relative_to(space.path) and digest == solver_digest()
+
+
+def test_what_the_script_lacks_says_so(space, script):
+    ask = "import script, sys; script.load(); from kernel import cli; sys.exit(cli.main(['grammar']))"
+    [line] = space.run("-c", ask, command=[sys.executable], cwd=script.parent, status=2).splitlines()
+    assert "kernel.commands.grammar is not in the Kaggle script" in line
+
+
+def test_plugins_unpack_as_they_were_written_and_in_their_order():
+    texts = [
+        "from kernel import (\n    Image,\n)\nfrom kernel import Mask\n\nif True:\n    pass\n",
+        "if True:\n\tpass\n",
+        '"""\nimport ...\n"""\nfrom kernel import Image\n',
+        "# import ...\nfrom kernel import Image\n",
+        "# import ...\n",
+        "",
+    ]
+    names = {"__name__": "script"}
+    exec(build_kernel.script_text("a", [], [Plugin("mine.py", text) for text in texts]), names)
+    assert [text for name, text in names["SOURCES"].items() if name.startswith("plugins/")] == texts
 
 
 def test_data_files_in_the_package_are_bundled_and_change_the_solvers_digest(space):

@@ -10,15 +10,21 @@ from kernel.files.plugins import Plugins
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SUFFIXES = (".py", ".txt", ".json")
-_FOR_FITTING = (PACKAGE / "learning", PACKAGE / "commands" / "fit.py")
-"""These need a library that solving does not, and change no answer."""
+_COMMANDS = "apply benchmark compare data experiment fit grammar report score show usage why"
+LEFT_OUT = (
+    *(f"commands/{name}.py" for name in _COMMANDS.split()),
+    *(f"report/{name}.py" for name in ("curve", "page", "plot", "reference", "terminal")),
+    *("diagnosis", "learning", "files/disguise.py", "files/layouts.py", "pipeline/experiment.py"),
+)
+"""Neither `solve` nor the Python API imports these. They change no answer, and the Kaggle script lacks them."""
 
 
 def package_sources() -> dict[str, str]:
     """The text of each module and data file that solving may need, by its path from the folder above the package."""
     paths = sorted(path for path in PACKAGE.rglob("[!.]*") if path.suffix in SUFFIXES)
-    paths = [path for path in paths if not any(map(path.is_relative_to, _FOR_FITTING))]
-    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    files = {path.relative_to(PACKAGE.parent).as_posix(): path for path in paths}
+    left_out = tuple(f"{PACKAGE.name}/{name}/" for name in LEFT_OUT)
+    return {name: path.read_text("utf-8") for name, path in files.items() if not f"{name}/".startswith(left_out)}
 
 
 def digest(value: object) -> str:
