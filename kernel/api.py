@@ -114,7 +114,15 @@ def _solution(task: LoadedTask, outcome: Outcome) -> TaskSolution:
         warn_of([f"task {task.id} failed: {outcome.error}"])
     guesses = tuple(tuple(guess for guess in each if not guess.fallback) for each in outcome.guesses)
     spent = outcome.seconds, outcome.evaluations
-    return TaskSolution(guesses, outcome.stopped, *spent, task, outcome.error, uncalled=outcome.uncalled)
+    return TaskSolution(
+        guesses,
+        outcome.stopped,
+        *spent,
+        task,
+        outcome.error,
+        uncalled=outcome.uncalled,
+        improvements=outcome.improvements,
+    )
 
 
 def solve_set(

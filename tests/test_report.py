@@ -263,3 +263,27 @@ def test_the_report_is_not_written_over_another_kind_of_file(here, run):
     before = (run / "results.jsonl").read_text()
     assert "must end in .html" in here.run("report", run, "tasks.json", "--out", run / "results.jsonl", status=2)
     assert (run / "results.jsonl").read_text() == before
+
+
+def test_a_task_shows_how_its_score_fell_and_what_found_each_guess(here, run, reader):
+    falls = [(0.0, 900, "images"), (0.02, 90, "cell rules"), (0.2, 0, ODD)]
+    curve = [dict(zip(("seconds", "bits", "finder"), each, strict=True)) for each in falls]
+    [[first, second, fallback]] = next(line for line in read_lines(run / "results.jsonl"))["guesses"]
+    guesses = [first | {"finder": ODD, "found_at": 0.2}, second | {"finder": "cell rules", "found_at": 0.02}, fallback]
+    change_journal(run, good={"improvements": curve, "guesses": [guesses]})
+    here.run("report", run, "tasks.json")
+    reader.open("#good", (390, 800))
+    finders = [each.text for each in reader.all("section .finder")]
+    assert finders == [f"found by {ODD}, at 0.20 s", "found by cell rules, at 20 ms"]
+    assert reader.find(".falling figcaption").text.endswith(f"0 bits, found by {ODD}, at 0.20 s")
+    plot, dots = reader.box(reader.find(".falling svg")), [reader.box(dot) for dot in reader.all(".falling circle")]
+    assert 0 <= plot["left"] < dots[0]["left"] < dots[1]["left"] < dots[2]["left"] < plot["right"] <= 390
+    assert plot["top"] < dots[0]["top"] < dots[1]["top"] < dots[2]["top"] < plot["bottom"]
+    assert reader.browser.title == "run: 4 tasks"
+
+    reader.choose("near")
+    assert not reader.all(".falling, .finder")
+    reader.find("#search").send_keys("Found by cell")
+    assert reader.listed() == ["✓ good"]
+    reader.find("#search").send_keys(*[Keys.BACKSPACE] * 13, "rules")
+    assert reader.listed() == []

@@ -12,7 +12,7 @@ import numpy as np
 from kernel.files.submission import GUESSES
 from kernel.grid import Grid, as_grid
 from kernel.solver.settings import Settings
-from kernel.solver.solution import Guess
+from kernel.solver.solution import Guess, Improvement
 from kernel.task import Task
 
 Key = tuple[str, str]
@@ -52,6 +52,8 @@ class Outcome:
     """How many programs of earlier rounds it ranked with its own."""
     uncalled: tuple[str, ...] = ()
     """The plugins' primitives that it never called."""
+    improvements: tuple[Improvement, ...] = ()
+    """In a run, those of the task's earlier rounds too."""
 
     @property
     def confidence(self) -> float:

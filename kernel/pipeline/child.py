@@ -69,7 +69,14 @@ def _search(task: Task, settings: Settings, known: Known) -> Outcome:
         guesses = tuple(padded(each, test, settings.guesses) for each, test in zip(found, task.tests, strict=True))
         seconds = time.process_time() - started
         spent = seconds, int(solution.evaluations)
-        return Outcome(guesses, solution.stopped, *spent, known=len(known), uncalled=solution.uncalled)
+        return Outcome(
+            guesses,
+            solution.stopped,
+            *spent,
+            known=len(known),
+            uncalled=solution.uncalled,
+            improvements=solution.improvements,
+        )
     except Exception as error:
         return failure(task, _describe(error), time.process_time() - started)
 

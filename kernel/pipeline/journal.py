@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from kernel.files.disk import explained
 from kernel.files.submission import GUESSES
 from kernel.grid import Grid, as_grid
 from kernel.pipeline.attempt import Attempt, Outcome
-from kernel.solver.solution import Guess
+from kernel.solver.solution import Guess, Improvement
 
 FORMAT = 1
+MAX_NUMBER = 10**12
+"""More seconds or bits than any search gives."""
 
 _OPENING = b'{"format":%d,"id":' % FORMAT
 
@@ -78,6 +81,7 @@ def _encode(attempt: Attempt) -> dict[str, Any]:
         "inputs": attempt.inputs,
         "settings": json.loads(attempt.key[1]),
         "solver": attempt.solver,
+        **encode_improvements(outcome.improvements),
         "guesses": [[encode_guess(guess) for guess in guesses] for guesses in outcome.guesses],
     }
 
@@ -89,8 +93,15 @@ def encode_guess(guess: Guess) -> dict[str, Any]:
         "bits": int(guess.bits),
         "confidence": float(guess.confidence),
         "fallback": bool(guess.fallback),
+        **({} if guess.finder is None else {"finder": guess.finder, "found_at": guess.found_at}),
         "grid": guess.grid.tolist(),
     }
+
+
+def encode_improvements(improvements: Iterable[Improvement]) -> dict[str, Any]:
+    """The field for them, if there are any."""
+    entries = [each._asdict() for each in improvements]
+    return {"improvements": entries} if entries else {}
 
 
 def _decode(line: Any) -> Attempt:
@@ -99,7 +110,8 @@ def _decode(line: Any) -> Attempt:
     guesses = tuple(tuple(map(decode_guess, guesses)) for guesses in line["guesses"])
     spent = float(line["seconds"]), int(line["evaluations"])
     uncalled = tuple(map(str, line.get("uncalled", ())))
-    outcome = Outcome(guesses, line["stopped"], *spent, line["error"], int(line.get("known", 0)), uncalled)
+    known, improvements = int(line.get("known", 0)), decode_improvements(line)
+    outcome = Outcome(guesses, line["stopped"], *spent, line["error"], known, uncalled, improvements)
     return Attempt(
         id=str(line["id"]),
         key=(str(line["fingerprint"]), json.dumps(line["settings"], sort_keys=True)),
@@ -115,4 +127,37 @@ def _decode(line: Any) -> Attempt:
 def decode_guess(guess: Any) -> Guess:
     loss = math.nan if guess["loss"] is None else float(guess["loss"])
     grid, program = as_grid(guess["grid"]), str(guess["program"])
-    return Guess(grid, program, loss, int(guess["bits"]), float(guess["confidence"]), bool(guess["fallback"]))
+    find = guess.get("finder"), guess.get("found_at")
+    if find != (None, None):
+        find = _text(find[0]), _seconds(find[1])
+    return Guess(grid, program, loss, int(guess["bits"]), float(guess["confidence"]), bool(guess["fallback"]), *find)
+
+
+def decode_improvements(document: dict[str, Any]) -> tuple[Improvement, ...]:
+    entries = document.get("improvements", [])
+    if not isinstance(entries, list):
+        raise ValueError("its improvements are not a list")
+    found = tuple(
+        Improvement(_seconds(each["seconds"]), _bits(each["bits"]), _text(each["finder"])) for each in entries
+    )
+    if any(later.seconds < earlier.seconds or later.bits >= earlier.bits for earlier, later in pairwise(found)):
+        raise ValueError("its improvements are out of order")
+    return found
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("a finder is not text")
+    return value
+
+
+def _seconds(value: Any) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= MAX_NUMBER:
+        raise ValueError("a time is not a number of seconds")
+    return float(value)
+
+
+def _bits(value: Any) -> int:
+    if type(value) is not int or abs(value) > MAX_NUMBER:
+        raise ValueError("a score is not a whole number of bits")
+    return value

@@ -79,7 +79,7 @@ class _Rounds:
         if settings is None:
             return None
         unit, started = state.unit, time.monotonic()
-        outcome = self._searchers.search(unit.task, settings, state.known)
+        outcome = state.continued(self._searchers.search(unit.task, settings, state.known))
         if outcome.error is None:
             self._plan.observe(outcome.seconds, time.monotonic() - started)
         solver = self._run_state.solver

@@ -1,11 +1,12 @@
 """Where each unit of a run stands."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kernel.files.plugins import Plugins
 from kernel.pipeline.attempt import SURE, Attempt, Key, Known, Outcome, Unit
 from kernel.pipeline.digest import solver_digest
+from kernel.solver.solution import DECIMALS, Guess, Improvement, thinned
 
 
 @dataclass
@@ -23,6 +24,29 @@ class UnitState:
     """Empty under a count of evaluations, which must repeat exactly however many rounds came before."""
     uncalled: list[tuple[str, ...]] = field(default_factory=list)
     """Of each search that did not fail."""
+    improvements: tuple[Improvement, ...] = ()
+    finds: dict[str, tuple[str | None, float | None]] = field(default_factory=dict)
+    """By the text of each guess's program, its first finder and when that was."""
+
+    def continued(self, outcome: Outcome) -> Outcome:
+        """The next round's outcome, with its times counted on from the earlier rounds, whose finds stay theirs."""
+
+        def later(seconds: float) -> float:
+            return round(self.spent + seconds, DECIMALS)
+
+        def credited(guess: Guess) -> Guess:
+            if guess.found_at is None:
+                return guess
+            finder, seconds = self.finds.get(guess.program, (guess.finder, later(guess.found_at)))
+            return replace(guess, finder=finder, found_at=seconds)
+
+        curve = list(self.improvements)
+        for each in outcome.improvements:
+            if not curve or each.bits < curve[-1].bits:
+                # The journal rounds a search's time, so a resumed run's clock can be a little behind the curve's.
+                curve.append(each._replace(seconds=max(later(each.seconds), curve[-1].seconds if curve else 0)))
+        guesses = tuple(tuple(map(credited, each)) for each in outcome.guesses)
+        return replace(outcome, guesses=guesses, improvements=thinned(curve))
 
     def record(self, attempt: Attempt) -> None:
         outcome = attempt.outcome
@@ -31,13 +55,15 @@ class UnitState:
         if outcome.error is None:
             self.rounds = attempt.round + 1
             self.uncalled.append(outcome.uncalled)
+            self.improvements = outcome.improvements
+            found = [guess for guesses in outcome.guesses for guess in guesses if not guess.fallback]
+            self.finds = {guess.program: (guess.finder, guess.found_at) for guess in found} | self.finds
             stopped_early = attempt.round == 0 and outcome.stopped == "solved"
             self.longest = max(self.longest, outcome.seconds if stopped_early else attempt.budget or 0.0)
             if self.best is None or outcome.replaces(self.best):
                 self.best = outcome
             if self.unit.settings.evaluations is None:
-                programs = [guess.program for guesses in outcome.guesses for guess in guesses if not guess.fallback]
-                self.known = tuple(dict.fromkeys([*programs, *self.known]))
+                self.known = tuple(dict.fromkeys([*(guess.program for guess in found), *self.known]))
 
     @property
     def is_open(self) -> bool:

@@ -11,6 +11,7 @@ from kernel.files.tasks import TaskSet
 from kernel.pipeline.attempt import Attempt, Outcome
 from kernel.pipeline.folder import JOURNAL
 from kernel.pipeline.journal import read_journal
+from kernel.solver.solution import Improvement
 
 
 class Result(NamedTuple):
@@ -24,6 +25,8 @@ class Result(NamedTuple):
     """The digests of its test inputs, if the journal has them."""
     spent: float = 0.0
     """The CPU time of all of the task's searches."""
+    improvements: tuple[Improvement, ...] = ()
+    """Over all of them."""
 
 
 def journal_of(run: Path) -> Path:
@@ -53,7 +56,8 @@ def read_run(run: Path) -> dict[str, Result]:
 def _result(attempts: list[Attempt]) -> Result:
     times = list(accumulate(attempt.outcome.seconds for attempt in attempts))
     timed = zip(attempts, times, strict=True)
-    results = [Result(each.key[0], each.outcome, time, each.inputs, times[-1]) for each, time in timed]
+    curve = next((each.outcome.improvements for each in reversed(attempts) if each.outcome.improvements), ())
+    results = [Result(each.key[0], each.outcome, time, each.inputs, times[-1], curve) for each, time in timed]
     return reduce(lambda kept, later: later if later.outcome.replaces(kept.outcome) else kept, results)
 
 

@@ -24,6 +24,8 @@ STYLE = """
 .arc figure { margin: 0; }
 .arc figcaption { font-size: 12px; text-align: left; }
 .arc figure svg, .arc canvas { display: block; max-width: none; }
+.arc .falling svg { max-width: 100%; }
+.arc .falling text { fill: currentColor; }
 """
 
 

@@ -58,7 +58,7 @@ function showTask(task) {
 function showList(...wanted) {
   const verdicts = pressed.dataset.verdicts.split(" ");
   const text = plain(search.value);
-  listed = tasks.filter((task) => verdicts.includes(task.dataset.verdict) && (!text || wordsOf(task).includes(text)));
+  listed = tasks.filter((task) => verdicts.includes(task.dataset.verdict) && (!text || matches(task, text)));
   buttons.forEach((button) => button.setAttribute("aria-pressed", button === pressed));
   list.replaceChildren(...listed.map((task) => new Option(task.dataset.label)));
   showTask(wanted.find((task) => listed.includes(task)) ?? listed[0] ?? null);
@@ -67,6 +67,12 @@ function showList(...wanted) {
 
 function plain(text) {
   return text.toLowerCase().replace(/\s+/g, " ").replace(/([([{]) | (?=[)\]}])/g, "$1").trim();
+}
+
+// Finders share words with programs, so they are searched only when asked for.
+function matches(task, text) {
+  if (!text.startsWith("found by")) return wordsOf(task).includes(text);
+  return [...task.content.querySelectorAll(".finder")].some((finder) => plain(finder.textContent).startsWith(text));
 }
 
 function wordsOf(task) {

@@ -22,8 +22,9 @@ from kernel.pipeline.stored import Result
 from kernel.report.curve import curve
 from kernel.report.markup import CELL, DIGIT, STYLE, Html, code, figure, guessed_row, rows_html, tag
 from kernel.report.pictures import INKS, PAINTS, Example, Picture, examples
+from kernel.report.scores import falling_score
 from kernel.report.steps import trace
-from kernel.report.wording import duration, ending
+from kernel.report.wording import duration, ending, found
 from kernel.solver.solution import Guess
 
 VERDICTS = {"right": "✓ right", "wrong": "✗ wrong", "fitted": "≈ fitted but wrong", "unknown": "? no answer known"}
@@ -36,6 +37,9 @@ LEGEND = {
     "confidence": "The solver's own estimate of the chance that the guess is right.",
     "bits": "The program's length, plus what it costs to correct its errors. Fewer is better.",
     "loss": "The share of cells that the program gets wrong on the training pairs; above 1 for a wrong size.",
+    "found by": "The part of the search that first gave the program, its step in brackets, and after "
+    '"via" the reductions that led from the task to its goal. The time is the task\'s CPU time until then.',
+    "best score": "The fewest bits of any guess so far; with several tests, for the one that has the most.",
     "fitted but wrong": "A program reproduces every training pair, and yet misses a test.",
     "fallback": "A grid that fills a place for which the search found no guess.",
     "#1, #2": "Steps that the program does not name. Those with a blue bar are inside a loop.",
@@ -135,6 +139,7 @@ class Page:
             tag("h2", id, " ", tag("small", f"{verdict} · {duration(result.spent)} · {ended}")),
             *(_comparison(*each) for each in tests),
             rows_html((example.row() for example in every[: len(task.train)]), _placeholder),
+            falling_score(result.improvements, result.spent),
             *(section for each in tests for section in self._programs(*each)),
         ]
         return tag("template", *parts, data_id=id, data_label=f"{verdict[0]} {id}", data_verdict=self._verdicts[id])
@@ -149,7 +154,9 @@ class Page:
                 title = tag("h3", f"{test.title}, guess {rank} ", _figures(guess))
                 folded = tag("details", tag("summary", "Steps"), steps, **({"open": ""} if guess is chosen else {}))
                 copy = tag("button", "Copy", class_="copy")
-                sections.append(tag("section", copy, title, code(text, class_="program"), folded))
+                finder = found(guess.finder, guess.found_at)
+                about = finder and tag("p", finder, class_="finder")
+                sections.append(tag("section", copy, title, about, code(text, class_="program"), folded))
         return sections
 
     def _steps(self, text: str, grid: Grid) -> tuple[str, Html]:

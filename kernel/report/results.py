@@ -8,11 +8,12 @@ from typing import Any
 from kernel.errors import printable
 from kernel.files.tasks import parse_answers, parse_task, task_document
 from kernel.grid import Grid
-from kernel.pipeline.journal import decode_guess, encode_guess
-from kernel.report.markup import code, guessed_row, notebook_html, rows_html, svg, tag
+from kernel.pipeline.journal import decode_guess, decode_improvements, encode_guess, encode_improvements
+from kernel.report.markup import Html, code, guessed_row, notebook_html, rows_html, svg, tag
 from kernel.report.pictures import Row, examples
-from kernel.report.wording import duration, ending
-from kernel.solver.solution import Solution
+from kernel.report.scores import falling_score
+from kernel.report.wording import duration, ending, found
+from kernel.solver.solution import Guess, Solution
 from kernel.task import Task
 
 SOLUTION_FORMAT = 1
@@ -56,6 +57,7 @@ class TaskSolution(Solution):
             "error": self.error,
             "seconds": float(self.seconds),
             "evaluations": int(self.evaluations),
+            **encode_improvements(self.improvements),
             "guesses": [list(map(encode_guess, guesses)) for guesses in self.guesses],
             "task": task_document(self.task, self.task.answers),
         }
@@ -73,7 +75,8 @@ class TaskSolution(Solution):
             if len(guesses) != len(task.tests):
                 raise ValueError(f"it has guesses for {len(guesses)} of {len(task.tests)} test inputs")
             spent = float(document["seconds"]), int(document["evaluations"])
-            return cls(guesses, str(document["stopped"]), *spent, task, document["error"])
+            improvements = decode_improvements(document)
+            return cls(guesses, str(document["stopped"]), *spent, task, document["error"], improvements=improvements)
         except KeyError as error:
             raise ValueError(f"not a solution: it has no {error}") from None
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
@@ -83,9 +86,13 @@ class TaskSolution(Solution):
         parts = [tag("b", f"{self.task.id}: {duration(self.seconds)}, {ending(self.stopped, self.error)}")]
         tests = list(examples(self.task, self.task.answers))[len(self.task.train) :]
         for test, guesses in zip(tests, self.guesses, strict=True):
-            items = (tag("li", f"confidence {each.confidence:.2f}: ", code(each.program)) for each in guesses)
-            parts += [rows_html([guessed_row(test, guesses)], svg), tag("ol", *items)]
-        return notebook_html(*parts)
+            parts += [rows_html([guessed_row(test, guesses)], svg), tag("ol", *map(_item, guesses))]
+        return notebook_html(*parts, falling_score(self.improvements, self.seconds))
+
+
+def _item(guess: Guess) -> Html:
+    about = filter(None, (f"confidence {guess.confidence:.2f}", found(guess.finder, guess.found_at)))
+    return tag("li", f"{', '.join(about)}: ", code(guess.program))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,13 @@ def ending(stopped: str, error: str | None) -> str:
     return f"the search failed: {error}" if error is not None else _ENDINGS.get(stopped, f"the search ended: {stopped}")
 
 
+def found(finder: str | None, seconds: float | None) -> str:
+    """Empty if it is not known."""
+    if finder is None or seconds is None:
+        return ""
+    return f"found by {finder}, at {f'{1000 * seconds:.0f} ms' if seconds < 0.1 else duration(seconds)}"
+
+
 def duration(seconds: float) -> str:
     for unit, length in (("h", 3600), ("min", 60)):
         if seconds >= 2 * length:

@@ -56,6 +56,7 @@ class Agenda:
         """Added to a step's priority, by its name and by its goal's last reduction."""
         self.count = 0
         """Of the steps that have run."""
+        self.running: Done | None = None
 
     @property
     def waiting(self) -> list[Done]:
@@ -74,6 +75,7 @@ class Agenda:
                 while (source := self._next_source()) is not None and arena.filled < MAX_FILLED:
                     (*_, due), before = heapq.heappop(self._queues[source]), self._search.spent()
                     if due.job.goal.max_bits >= LEAST_PROGRAM:
+                        self.running = due
                         self._run(due.job)
                         self._spent[source] += self._search.spent() - before
                         yield due

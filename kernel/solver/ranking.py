@@ -1,7 +1,7 @@
 """From candidate programs to different guesses for each test input."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -44,6 +44,8 @@ class Ranking:
         self.answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self.offered: dict[Term, int] = {}
         """The programs so far, each with its discount."""
+        self.watch: Callable[[Term, int], object] = lambda _term, _bits: None
+        """Told of each program once it is ranked, with its score before any penalty."""
         self._recalled: set[Term] = set()
         self._cutoff = math.inf
         self._evidence = 3 * sum(int((x != y).sum()) if x.shape == y.shape else y.size for x, y in task.train)
@@ -101,6 +103,7 @@ class Ranking:
             for answers in self.answers
         )
         self._cutoff = max(min(last, default=math.inf) for last in lasts)
+        self.watch(term, int(score))
         problem.charge(20)
 
     def shortlists(self) -> Iterator[tuple[list[Answer], Floats]]:

@@ -26,6 +26,7 @@ from kernel.jit import KERNELS
 from kernel.solver import paper
 from kernel.solver.agenda import Agenda, Done
 from kernel.solver.budget import Budget, OutOfBudgetError
+from kernel.solver.history import History
 from kernel.solver.likeness import prepare_measures
 from kernel.solver.ranking import Ranking
 from kernel.solver.sample import sample
@@ -96,6 +97,7 @@ class TaskSearch:
             arena, self.budget.charge, self.ranking, random, settings.without, settings.evolution, *given
         )
         self.agenda = Agenda(self.search)
+        self._history = History(self.ranking, self.agenda, self.budget, settings.method, self.search.known)
 
     def run(self, watch: Callable[[Done], object] = lambda _: None) -> Solution:
         """`watch` is told of each step of the full method."""
@@ -107,7 +109,7 @@ class TaskSearch:
             stopped = str(error)
         except ArenaFullError:
             stopped = "memory"
-        return Solution(self.ranking.guesses(), stopped, self.budget.seconds, self.budget.spent)
+        return self._history.added_to(Solution(self.ranking.guesses(), stopped, self.budget.seconds, self.budget.spent))
 
     def _full(self, watch: Callable[[Done], object]) -> str:
         stop = StopRule(self.ranking, self.budget, self.settings.confidence)

@@ -1,8 +1,14 @@
 """What a search returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kernel.grid import Grid
+
+MOST_IMPROVEMENTS = 16
+DECIMALS = 4
+"""Of a time in seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +24,26 @@ class Guess:
     """The estimated chance that `grid` is right."""
     fallback: bool = False
     """Padding, which no search found."""
+    finder: str | None = None
+    """The part of the search that found `program`, in words. Fallbacks and the runs of 0.1.0 have none."""
+    found_at: float | None = None
+    """The task's CPU seconds until then."""
+
+
+class Improvement(NamedTuple):
+    """A fall in a task's best score: the fewest bits of any guess, for the test input that has the most."""
+
+    seconds: float
+    bits: int
+    finder: str
+
+
+def thinned(improvements: Iterable[Improvement]) -> tuple[Improvement, ...]:
+    """The first, the last, and of the others those that fall by the largest factors."""
+    kept = list(improvements)
+    while len(kept) > MOST_IMPROVEMENTS:
+        del kept[max(range(1, len(kept) - 1), key=lambda at: kept[at].bits / max(kept[at - 1].bits, 1))]
+    return tuple(kept)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +57,5 @@ class Solution:
     evaluations: int
     uncalled: tuple[str, ...] = field(default=(), kw_only=True)
     """The user's own primitives that it never called."""
+    improvements: tuple[Improvement, ...] = field(default=(), kw_only=True)
+    """How the best score fell over CPU time."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from kernel.cache import cache_root
-from kernel.solver.solution import Guess, Solution
+from kernel.solver.solution import Guess, Improvement, Solution
 
 LOG = Path(os.environ["STAND_IN_LOG"])
 
@@ -95,8 +95,9 @@ def solve_task(task, settings, known=()):
         turn = np.fliplr if cookbook().homes else np.flipud
     if kind == "lucky" and (settings.method == "random" or settings.seed % 2 or settings.evolution.population < 10):
         turn = np.flipud
-    guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, confidence),) for test in task.tests]
+    finder = f"seed {settings.seed}"
+    guesses = [(Guess(turn(test), turn.__name__, 0.0, bits, confidence, False, finder, 0.0),) for test in task.tests]
     if kind == "invalid":
         bad = [np.full((2, 2), 10), np.zeros((0, 3)), np.zeros((65, 1)), np.zeros(3)]
         guesses = [(*(Guess(grid, "bad", 0.0, 1, 1.0) for grid in bad), good, good) for (good,) in guesses]
-    return Solution(tuple(guesses), stopped, 0.0, 1)
+    return Solution(tuple(guesses), stopped, 0.0, 1, improvements=(Improvement(0.0, bits, finder),))
