@@ -31,6 +31,11 @@ class Budget:
     def seconds(self) -> float:
         return time.thread_time() - self._started
 
+    @property
+    def used_share(self) -> float:
+        """Of the seconds. It stays 0 if they have no limit."""
+        return self.seconds / self._seconds
+
     def affordable(self, evaluations: int) -> int:
         """As many of `evaluations` as are left."""
         return int(min(evaluations, self._evaluations - self.spent))

@@ -115,8 +115,8 @@ class TaskSearch:
         stop = StopRule(self.ranking, self.budget, self.settings.confidence)
         for done in self.agenda.steps(lambda: Goal(self.search, self._examples, self._definitions)):
             watch(done)
-            if stop.is_due():
-                return "solved"
+            if reason := stop.reason():
+                return reason
         return "exhausted"
 
     def _paper(self) -> str:

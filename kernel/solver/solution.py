@@ -51,7 +51,9 @@ class Solution:
     guesses: tuple[tuple[Guess, ...], ...]
     """For each test input, up to `Settings.guesses` different guesses, best first."""
     stopped: str
-    """Why the search ended: "solved", "exhausted" (no pass is left), "memory", "seconds" or "evaluations"."""
+    """Why the search ended: "solved", "exhausted" (no pass is left), "memory", "seconds" or "evaluations".
+
+    The better its answer, the smaller the share of its seconds that a search uses."""
     seconds: float
     """CPU time."""
     evaluations: int
