@@ -10,7 +10,9 @@ from kernel.solver.budget import Budget
 from kernel.solver.ranking import Ranking
 from kernel.solver.solution import DECIMALS, Guess, Improvement, Solution, thinned
 
-EARLIER_ROUND, NO_STEP = "an earlier round", "the first look at the task"
+EARLIER_ROUND = "simplifying an earlier round's program"
+"""A run gives such a guess its first finder back. Its score can still fall, as it returns in its shorter spelling."""
+NO_STEP = "the first look at the task"
 _SPELT_OUT = {"cells": "cell rules", "objects": "object rules"}
 
 
