@@ -43,7 +43,8 @@ def _traits(scope: Scope, members: int) -> Ints:
 
 def _list_bank(problem: Problem, layers: Value, sizes: Sequence[Entry] = ()) -> Bank:
     scope = problem.scope.bind(LIST.data, (layers, LAYERS))
-    return Bank(scope, {"LIST": [Entry(layers, 1, LIST)], "SIZE": [*sizes]}, problem.charge)
+    given = {"LIST": [Entry(layers, 1, LIST)], "SIZE": [*sizes], "COLOUR": problem.colours(problem.figure)}
+    return Bank(scope, given, problem.charge)
 
 
 class Reading(NamedTuple):

@@ -18,6 +18,10 @@ def on_blank(image):
     return f"overlay(clear(input), {image})"
 
 
+def walked(reaction, toward):
+    return on_blank(f"roam({A}, obstacle({F}, {reaction}), {toward})")
+
+
 def number(text):
     """A number, as a row of that many cells."""
     return f"plain(by(1, {text}), blue)"
@@ -212,7 +216,6 @@ EXAMPLES = [
     (f"split_colors({F}) | order(by_rows) | swatch", ".32 1.3", "3 2 1"),
     (f"pour(split_colors({F}), input, snaking)", "2.1 21.", "112 ..2"),
     (f"cycle(coordinate(input, left), dots({F}))", "3.4..", "34343"),
-    (f"walk({B}, {F}, straight)", "2.1.1 111..", "..4.. 123.."),
     ("otherwise(crop(keep(input, red)), [[5]])", "11", "5"),
     ("otherwise(when([[4]], odd(1)), [[5]])", "11", "4"),
     (number(f"index({A}, {THINGS})"), "2.3.1", "11"),
@@ -226,8 +229,24 @@ EXAMPLES = [
     (on_blank(f"sweep({A}, (1, 3))"), "1... ....", "11.. ..11"),
     (on_blank(f"reflect({A}, {B}, hinge({B}))"), "1.2 .2. 2..", "... ... ..1"),
     (on_blank(f"nestle({A}, keep(input, red), turning)"), "22.2 22.2 .... 11..", "..1. ..1. .... ...."),
-    (on_blank("register([[1, 2, 3]], strip(input, black), rigid)"), "..2..12..", ".....123."),
-    (f"cover({F}, split_colors([[2, 2, 3, 3, 3]]), turning)", "111.1.1 ....1..", "333.2.. ....2.."),
+    ("register(divide([[1, 2, 3], [1, 2, 2]], 2, 1), keep(input, red), rigid)", ".22..2.", "122.123"),
+    ("register(divide([[1, 2, 2]], 1, 1), keep(input, red), turning)", ".. .2 .2", ".1 .2 .2"),
+    (f"decode({F}, [[1, 4], [2, 5]], [[4], [5]])", "12.3", "45.3"),
+    (f"substitute({F}, dots([[1, 2]]), rows([[3, 4], [5, 6]]))", "2.1", "56..34"),
+    (f"space_out({THINGS}, down, 1)", "12 1.", "1.. 1.2"),
+    (f"space_out({THINGS}, right, 0)", "11 2.", "11 .2"),
+    (walked("halting", "right"), "1..2.", ".11.."),
+    (walked("crossing_dyed", "right"), "1.2.", ".122"),
+    (walked("rebounding", "down_right"), "1... .... 2222", "..1. .1.. ...."),
+    (walked("veering_left", "right"), "... 1.2 ...", ".1. .1. ..."),
+    (walked("forking", "right"), "... 1.2 ...", ".1. .1. .1."),
+    (walked("dodging_right", "right"), "1.2. ....", ".1.. .111"),
+    (walked("halting", "(0, 0)"), ".11..2", "1..11."),
+    (
+        on_blank(f"roam({A}, unite(obstacle({F}, forking), obstacle(keep(input, green), arriving)), right)"),
+        "... 1.2 ... .3.",
+        "... .1. .1. ...",
+    ),
 ]
 
 

@@ -23,6 +23,7 @@ from kernel.dsl.primitives import (
     tiling,
     topology,
     views,
+    walkers,
 )
 
 __all__ = [
@@ -48,4 +49,5 @@ __all__ = [
     "tiling",
     "topology",
     "views",
+    "walkers",
 ]

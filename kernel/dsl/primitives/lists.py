@@ -1,11 +1,11 @@
 """Places in a list of layers, and lists that stand side by side."""
 
-from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Ints, cell, commonest, copy, histogram, zeros
+from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Ints, Piece, blank, cell, commonest, copy, draw, histogram, zeros
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.assembly import extent
 from kernel.dsl.registry import primitive, total_primitive
 from kernel.dsl.store import member
-from kernel.dsl.types import Choice, Image, Layers, Number, Numbers
+from kernel.dsl.types import Choice, Direction, Image, Layers, Number, Numbers
 from kernel.grid import Grid
 from kernel.jit import helper
 
@@ -56,6 +56,52 @@ def recode(image: Image, old: Layers, new: Layers) -> Image:
             if out.cells[i, j] != CLEAR:
                 out.cells[i, j] = names[out.cells[i, j]]
     return out
+
+
+@primitive
+def decode(image: Image, key: Image, values: Image) -> Image:
+    """Paint each colour of `key` in the first other colour that `values` has on one of its cells."""
+    out, names = copy(image), zeros(CLEAR + 1)
+    for i in range(key.cells.shape[0] - 1, -1, -1):
+        for j in range(key.cells.shape[1] - 1, -1, -1):
+            old, new = key.cells[i, j], cell(values.cells, key.y - values.y + i, key.x - values.x + j)
+            if old != CLEAR and new != CLEAR and new != old:
+                names[old] = new + 1
+    for i in range(out.cells.shape[0]):
+        for j in range(out.cells.shape[1]):
+            if names[out.cells[i, j]]:
+                out.cells[i, j] = names[out.cells[i, j]] - 1
+    return out
+
+
+@primitive
+def substitute(layout: Image, keys: Layers, pictures: Layers) -> Image:
+    """A block for each cell of `layout`: the picture at the place of the key whose main colour it has."""
+    (height, width), places = member(pictures, 0).cells.shape, zeros(CLEAR + 1)
+    for at in range(keys.length - 1, -1, -1):
+        places[commonest(histogram(member(keys, at).cells))] = at % pictures.length + 1
+    out = blank(height * layout.cells.shape[0], width * layout.cells.shape[1])
+    for i in range(layout.cells.shape[0] if out.size else 0):
+        for j in range(layout.cells.shape[1]):
+            if layout.cells[i, j] != CLEAR and places[layout.cells[i, j]]:
+                draw(out, member(pictures, places[layout.cells[i, j]] - 1).cells, i * height, j * width)
+    return Piece(out, 0, 0)
+
+
+@primitive
+def space_out(layers: Layers, side: Direction, gap: Number) -> Image:
+    """Put the layers in a row or column, flush with `side`, with `gap` cells between them."""
+    axis, length, depth = 1 if side.y else 0, -gap, 0
+    for at in range(layers.length):
+        shape = member(layers, at).cells.shape
+        length, depth = length + shape[axis] + gap, max(depth, shape[1 - axis])
+    out, along = blank(depth, length) if axis else blank(length, depth), 0
+    for at in range(layers.length):
+        cells = member(layers, at).cells
+        across = (depth - cells.shape[1 - axis]) * (side[1 - axis] > 0)
+        draw(out, cells, across if axis else along, along if axis else across)
+        along += cells.shape[axis] + gap
+    return Piece(out, 0, 0)
 
 
 @helper

@@ -3,12 +3,12 @@
 import math
 from enum import IntEnum
 
-from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, cell, commonest, histogram, like, window, zeros
+from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, cell, commonest, histogram, like, zeros
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.assembly import union
 from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
-from kernel.dsl.types import Axes, Choice, Field, Image, Layers, Mask
+from kernel.dsl.types import Choice, Field, Image, Layers, Mask
 from kernel.grid import Grid
 from kernel.jit import helper
 
@@ -144,23 +144,4 @@ def cycle(field: Field, layers: Layers) -> Image:
         for j in range(out.cells.shape[1]):
             if field.cells[i, j] != CLEAR:
                 out.cells[i, j] = colours[field.cells[i, j] % layers.length]
-    return out
-
-
-@primitive
-def walk(seeds: Mask, region: Mask, axes: Axes) -> Field:
-    """The number of steps along `axes` from the nearest seed, over solid cells of `region`."""
-    out = like(region)
-    height, width = out.cells.shape
-    starts, queue, count = window(seeds, region.y, region.x, height, width).cells, zeros(height * width), 0
-    for at in range(height * width):
-        if starts[at // width, at % width] != CLEAR:
-            out.cells[at // width, at % width], queue[count], count = 0, at, count + 1
-    done = 0
-    while done < count:
-        i, j, done = queue[done] // width, queue[done] % width, done + 1
-        for k in range(8 if out.cells[i, j] < CLEAR - 1 else 0):
-            y, x = i + NEIGHBOURS[k][0], j + NEIGHBOURS[k][1]
-            if axes >> (k >> 1) & 1 and cell(region.cells, y, x) != CLEAR and out.cells[y, x] == CLEAR:
-                out.cells[y, x], queue[count], count = out.cells[i, j] + 1, y * width + x, count + 1
     return out

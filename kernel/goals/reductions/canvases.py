@@ -43,11 +43,14 @@ def filled(goal: Goal, canvas: Term) -> Term:
     return goal.definitions.written_out(canvas if scope.value(whole) == scope.value(canvas) else whole)
 
 
+def on_canvas(goal: Goal, canvas: Term, bits: int, reduction: str, **facts: float) -> Goal:
+    return goal.redefined(reduction, Definitions(goal.definitions.background, filled(goal, canvas)), bits, **facts)
+
+
 def _pose(goal: Goal, canvas: Sized, facts: Facts) -> Goal:
-    definitions = Definitions(goal.definitions.background, filled(goal, canvas.term))
     images = {*goal.images.shortest()[:LENT_SHORTEST], *(one for one, _ in goal.images.canvases()[:LENT_PROMISING])}
     lent = [Learned(one.term, one.bits, Reading.IMAGE) for one in goal.images.kept if one in images]
     if not goal.aligned:
         lent += [Learned(one.term, one.bits, Reading.FIELD) for one in sized_bank(goal)["SIZED_FIELD"]]
-    subgoal = goal.redefined("canvas", definitions, canvas.bits, **facts)
+    subgoal = on_canvas(goal, canvas.term, canvas.bits, "canvas", **facts)
     return subgoal.lending(one._replace(term=goal.definitions.written_out(one.term)) for one in lent)

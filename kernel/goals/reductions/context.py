@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kernel.dsl.terms import FIGURE, call, number
+from kernel.dsl.terms import FIGURE, Term, call, number
 from kernel.fit.problem import Definitions
 from kernel.fit.whole_images import Sized
 from kernel.goals.goal import Facts, Goal
@@ -19,10 +19,12 @@ def context(goal: Goal) -> Work:
 
 
 def _pose(goal: Goal, canvas: Sized, facts: Facts) -> Goal:
+    return in_context(goal, canvas.term, canvas.bits, "context", **facts)
+
+
+def in_context(goal: Goal, canvas: Term, bits: int, reduction: str, **facts: float) -> Goal:
     figure = FIGURE
-    if canvas.term.op == "at_origin":
-        figure = call("move", FIGURE, call("stretch", call("position", canvas.term.args[0]), number(-1)))
-    definitions = Definitions(
-        goal.definitions.background, filled(goal, canvas.term), goal.definitions.written_out(figure)
-    )
-    return goal.redefined("context", definitions, canvas.bits, **facts)
+    if canvas.op == "at_origin":
+        figure = call("move", FIGURE, call("stretch", call("position", canvas.args[0]), number(-1)))
+    definitions = Definitions(goal.definitions.background, filled(goal, canvas), goal.definitions.written_out(figure))
+    return goal.redefined(reduction, definitions, bits, **facts)

@@ -1,0 +1,107 @@
+"""Each of these reductions has a made-up task that is missed without it."""
+
+import keyed_tasks as keyed
+import numpy as np
+import pytest
+
+from kernel.dsl.program import parse
+from kernel.solver.search import solve_task
+from kernel.solver.settings import PARTS, Settings
+
+
+def scatter(dice, inks=(1, 2, 3, 4), ground=0, share=0.1, side=None):
+    size = side or dice.integers(9, 13, 2)
+    return np.where(dice.random(size) < share, dice.choice(inks, size), ground).astype(np.uint8)
+
+
+def following(text, source):
+    def maker(dice):
+        before = source(dice)
+        return before, parse(text)(before)
+
+    return maker
+
+
+def with_specks(dice):
+    cells = scatter(dice, (1, 2, 3), share=0.12)
+    return np.where(dice.random(cells.shape) < 0.15, 5, cells).astype(np.uint8)
+
+
+def on_own_grounds(dice):
+    """Four panels, each with a ground and a few dots."""
+    cells = np.zeros((13, 13), np.uint8)
+    for y in (0, 7):
+        for x in (0, 7):
+            ground, ink = dice.permutation(keyed.INKS)[:2]
+            cells[y : y + 6, x : x + 6] = scatter(dice, (ink,), ground, 0.12, (6, 6))
+    return cells
+
+
+def facing_anywhere(dice):
+    """A grey wall at any side says where the shadows fall."""
+    before = scatter(dice, (1,), side=(10, 10))
+    before[:3], before[0] = 0, 5
+    after, turns = parse("paint({~strip(black) & move(keep(blue), (2, 1)): red})")(before), dice.integers(4)
+    return np.rot90(before, turns), np.rot90(after, turns)
+
+
+def patch_in_noise(dice):
+    before = dice.integers(1, 10, (16, 16)).astype(np.uint8)
+    (y, x), (height, width), (ground, ink) = (
+        dice.integers(1, 5, 2),
+        dice.integers(8, 11, 2),
+        dice.permutation(9)[:2] + 1,
+    )
+    patch, row = np.full((height, width), ground, np.uint8), dice.integers(3, height - 3)
+    patch[row, 4] = ink
+    before[y : y + height, x : x + width] = patch
+    patch[row] = ink
+    return before, patch
+
+
+ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down): grey})"
+THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
+FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
+TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
+TASKS = {
+    "ordered colours": (keyed.ordered_colours, "keys"),
+    "blocks of pictures": (keyed.blocks_of_pictures, "keys"),
+    "pictured dots": (keyed.pictured_dots, "keys", "canvases", "windows"),
+    "labelled shapes": (keyed.labelled_shapes, "keys", "canvases", "windows"),
+    "marked board": (keyed.marked_board, "registering", "canvases", "windows"),
+    "patch in noise": (patch_in_noise, "windows", "canvases"),
+    "turning lines": (keyed.turning_lines, "walkers", "objects"),
+    "flowing water": (keyed.flowing_water, "walkers", "objects"),
+    "painted enlargement": (following(ENLARGED, scatter), "canvases"),
+    "through noise": (following(THROUGH_NOISE, with_specks), "figures", "views"),
+    "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
+    "any side": (facing_anywhere, "views"),
+    "two rounds": (following(TWICE, scatter), "rounds"),
+}
+
+
+def guesses(task, parts):
+    found = solve_task(task, Settings(evaluations=150_000, without=tuple(set(PARTS) - set(parts)))).guesses[0]
+    assert all(np.array_equal(parse(guess.program)(task.tests[0]), guess.grid) for guess in found)
+    return found
+
+
+def is_solved(task, answer, parts):
+    return any(guess.loss == 0 and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_only_the_reduction_solves(name):
+    maker, *parts = TASKS[name]
+    task, answer = keyed.made(maker, pairs=4)
+    assert is_solved(task, answer, parts)
+    assert not is_solved(task, answer, parts[1:])
+
+
+@pytest.mark.parametrize(
+    ("maker", "parts", "word"),
+    [(keyed.paired_colours, ["keys"], "decode"), (keyed.rolled_window, ["windows", "canvases", "constants"], "roll")],
+)
+def test_the_plain_program_is_found(maker, parts, word):
+    task, answer = keyed.made(maker, pairs=4)
+    assert any(word in guess.program and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
