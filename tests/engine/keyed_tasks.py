@@ -41,12 +41,12 @@ def paired_colours(dice):
 
 def labelled_shapes(dice):
     """Above a line, a dot gives each shape its colour. The output is the part below."""
-    shapes, inks = dice.permutation(len(GLYPHS))[:3], dice.permutation(INKS)[:3]
+    shapes, inks = dice.permutation(len(GLYPHS))[:3], dice.permutation(INKS[1:])[:3]
     before = np.zeros((17, 21), np.uint8)
-    before[5] = 5
+    before[5] = 1
     for at in range(3):
-        put(before, glyph(shapes[at], 5), 1, 8 * at)
-        before[2, 8 * at + 4] = inks[at]
+        put(before, glyph(shapes[at], 5), 0, 8 * at)
+        before[1, 8 * at + 4] = inks[at]
     after = before.copy()
     for y, x in slots(dice, 5, 7, 0, columns=4):
         at = dice.integers(3)

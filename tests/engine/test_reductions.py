@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from kernel.dsl.program import parse
-from kernel.solver.search import solve_task
+from kernel.solver.search import TaskSearch
 from kernel.solver.settings import PARTS, Settings
+from kernel.task import Task
 
 
 def scatter(dice, inks=(1, 2, 3, 4), ground=0, share=0.1, side=None):
@@ -23,7 +24,7 @@ def following(text, source):
 
 
 def with_specks(dice):
-    cells = scatter(dice, (1, 2, 3), share=0.12)
+    cells = scatter(dice, dice.permutation(keyed.INKS)[:2], share=0.08)
     return np.where(dice.random(cells.shape) < 0.15, 5, cells).astype(np.uint8)
 
 
@@ -37,12 +38,12 @@ def on_own_grounds(dice):
     return cells
 
 
-def facing_anywhere(dice):
-    """A grey wall at any side says where the shadows fall."""
-    before = scatter(dice, (1,), side=(10, 10))
-    before[:3], before[0] = 0, 5
-    after, turns = parse("paint({~strip(black) & move(keep(blue), (2, 1)): red})")(before), dice.integers(4)
-    return np.rot90(before, turns), np.rot90(after, turns)
+def uneven_blocks(dice):
+    """On a board whose rows and columns differ in width, each block casts a shadow."""
+    board = np.eye(6, dtype=np.uint8)[dice.permutation(6)]
+    shaded = parse("paint({keep(black) & shift(keep(blue), down_right): red})")(board)
+    heights, widths = dice.integers(1, 5, (2, 6))
+    return tuple(cells.repeat(heights, 0).repeat(widths, 1) for cells in (board, shaded))
 
 
 def patch_in_noise(dice):
@@ -63,6 +64,8 @@ ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down
 THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
 FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
 TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
+EARLY = ("other figures", "figure", "keyed objects", "walkers", "transposed flips")
+"""These steps go first, so that a small budget is enough, whatever the weights of the agenda."""
 TASKS = {
     "ordered colours": (keyed.ordered_colours, "keys"),
     "blocks of pictures": (keyed.blocks_of_pictures, "keys"),
@@ -75,13 +78,15 @@ TASKS = {
     "painted enlargement": (following(ENLARGED, scatter), "canvases"),
     "through noise": (following(THROUGH_NOISE, with_specks), "figures", "views"),
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
-    "any side": (facing_anywhere, "views"),
+    "uneven blocks": (uneven_blocks, "views"),
     "two rounds": (following(TWICE, scatter), "rounds"),
 }
 
 
 def guesses(task, parts):
-    found = solve_task(task, Settings(evaluations=150_000, without=tuple(set(PARTS) - set(parts)))).guesses[0]
+    search = TaskSearch(task, Settings(evaluations=150_000, without=tuple(set(PARTS) - set(parts))))
+    search.agenda.nudges |= dict.fromkeys(EARLY, 5.0)
+    found = search.run().guesses[0]
     assert all(np.array_equal(parse(guess.program)(task.tests[0]), guess.grid) for guess in found)
     return found
 
@@ -105,3 +110,19 @@ def test_only_the_reduction_solves(name):
 def test_the_plain_program_is_found(maker, parts, word):
     task, answer = keyed.made(maker, pairs=4)
     assert any(word in guess.program and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
+
+
+def test_flips_carry_a_rule_over_to_the_other_axis():
+    def bars(dice):
+        before = np.zeros((9, 12), np.uint8)
+        after = before.copy()
+        for y, x in zip(dice.permutation(9)[:3], dice.permutation(4), strict=False):
+            before[y, [x, x + 6]], after[y, x : x + 7] = 1, 2
+            after[y, [x, x + 6]] = 1
+        return before, after
+
+    task, answer = keyed.made(bars)
+    task = Task(task.id, task.train, (task.tests[0].T.copy(),))
+    with_flips, without = (guesses(task, parts)[0] for parts in (["flips"], []))
+    assert np.array_equal(with_flips.grid, answer.T)
+    assert not np.array_equal(without.grid, answer.T)

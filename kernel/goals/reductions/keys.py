@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kernel.bank.bank import Bank
-from kernel.bank.entries import Candidates, Entry, entry, values_of
+from kernel.bank.entries import Candidates, Entries, Entry, entry, values_of
 from kernel.dsl.printer import text
 from kernel.dsl.terms import Term, call, literal, walk
 from kernel.fit.action_scorer import ActionScorer
@@ -46,11 +46,20 @@ def borrowed_inks(goal: Goal) -> set[frozenset[int]]:
     return set(inks) if given else set()
 
 
+def key_facts(goal: Goal) -> Facts:
+    """Paint in colours that the canvas lacks must come from outside it."""
+    pairs = zip(
+        grids_of(goal.problem.scope, goal.problem.canvas, goal.problem.pairs), goal.examples.outputs, strict=True
+    )
+    return {**progress(goal), "imported": all(np.setdiff1d(new, old).size for old, new in pairs)}
+
+
 def paint_with(goal: Goal, pool: str) -> None:
     """Cell rules over the images of `pool` that explain much, and over the keys that they read."""
     bank = with_window(goal, goal.bank)
-    goal.problem.charge(len(bank[pool]) * goal.layout.train // 20)
-    found = useful(goal.layout, Candidates.of(bank[pool]), goal.layout.wrong, KEPT) if bank[pool] else None
+    pooled = bank.pool(pool)
+    goal.problem.charge(len(pooled) * goal.layout.train // 20)
+    found = useful(goal.layout, Candidates.of(pooled), goal.layout.wrong, KEPT) if pooled else None
     if found and found.merit >= LEAST_SHARE:
         images = [Learned(one.term, one.bits, reading) for one, reading in found.features if reading == Reading.IMAGE]
         keys = [part.args[1] for one in images for part in walk(one.term) if part.op == "decode"]
@@ -63,7 +72,7 @@ def keys(goal: Goal) -> Work:
         yield Step("keyed blocks")
         _blocks(goal)
     elif len(borrowed_inks(goal)) > 1:
-        yield Step("keyed colours", progress(goal))
+        yield Step("keyed colours", key_facts(goal))
         if 2 * count(goal.layout.wrong & goal.layout.figure) > count(goal.layout.wrong):
             paint_with(goal, "KEYED_IMAGE")
         for rank, layers in enumerate(one for one in goal.bank["KEYED_OBJECTS"] if manageable(goal.problem, one)):
@@ -71,13 +80,13 @@ def keys(goal: Goal) -> Work:
 
 
 def _objects(goal: Goal, layers: Term, facts: Facts) -> Work:
-    yield Step("keyed objects", {**facts, **progress(goal)})
+    yield Step("keyed objects", {**facts, **key_facts(goal)})
     with scoring(goal, layers) as scorer:
         bank = with_window(goal, scorer.objects.bank)
         bank.pools["KEY_LIST"] = [one for one in bank["KEY_LIST"] if _offers_choice(bank, one)]
-        pictures = Candidates.of(bank["KEYED_PICTURE"])
+        pictures = Candidates.of(bank.pool("KEYED_PICTURE"))
         actions = bank["INKED"] + pictures.entries(scorer.best(pictures, goal.layout.wrong, PICTURES))
-        bank.pools["INK"] = bank["INK"] + bank["KEYED_INK"]
+        bank.pools["INK"] = Entries.joined([bank.pool("INK"), bank.pool("KEYED_INK")])
         scorer = ActionScorer(scorer.objects, goal.layout)
         features, share = rules_over(goal, scorer, actions, goal.layout.wrong, with_coats=False)
     if share >= LEAST_SHARE:
