@@ -7,7 +7,6 @@ import pytest
 from kernel.dsl.program import parse
 from kernel.solver.search import TaskSearch
 from kernel.solver.settings import PARTS, Settings
-from kernel.task import Task
 
 
 def scatter(dice, inks=(1, 2, 3, 4), ground=0, share=0.1, side=None):
@@ -64,7 +63,7 @@ ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down
 THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
 FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
 TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
-EARLY = ("other figures", "figure", "keyed objects", "walkers", "transposed flips")
+EARLY = ("other figures", "figure", "keyed objects", "walkers")
 """These steps go first, so that a small budget is enough, whatever the weights of the agenda."""
 TASKS = {
     "ordered colours": (keyed.ordered_colours, "keys"),
@@ -76,7 +75,6 @@ TASKS = {
     "turning lines": (keyed.turning_lines, "walkers", "objects"),
     "flowing water": (keyed.flowing_water, "walkers", "objects"),
     "painted enlargement": (following(ENLARGED, scatter), "canvases"),
-    "through noise": (following(THROUGH_NOISE, with_specks), "figures", "views"),
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
     "uneven blocks": (uneven_blocks, "views"),
     "two rounds": (following(TWICE, scatter), "rounds"),
@@ -112,17 +110,8 @@ def test_the_plain_program_is_found(maker, parts, word):
     assert any(word in guess.program and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
 
 
-def test_flips_carry_a_rule_over_to_the_other_axis():
-    def bars(dice):
-        before = np.zeros((9, 12), np.uint8)
-        after = before.copy()
-        for y, x in zip(dice.permutation(9)[:3], dice.permutation(4), strict=False):
-            before[y, [x, x + 6]], after[y, x : x + 7] = 1, 2
-            after[y, [x, x + 6]] = 1
-        return before, after
-
-    task, answer = keyed.made(bars)
-    task = Task(task.id, task.train, (task.tests[0].T.copy(),))
-    with_flips, without = (guesses(task, parts)[0] for parts in (["flips"], []))
-    assert np.array_equal(with_flips.grid, answer.T)
-    assert not np.array_equal(without.grid, answer.T)
+def test_a_figure_without_its_noise_gives_the_shortest_right_program():
+    task, answer = keyed.made(following(THROUGH_NOISE, with_specks), pairs=4)
+    best, other = (guesses(task, parts)[0] for parts in (["figures", "views"], ["views"]))
+    assert np.array_equal(best.grid, answer)
+    assert best.bits < other.bits
