@@ -26,6 +26,9 @@ EFFORTS = (
     Effort(deep=8, shallow=30, beam=4, rules=4, lists=3),
     Effort(deep=14, shallow=60, beam=6, rules=6, lists=5),
 )
+LONGEST = (150, 200, 400)
+"""For each effort, the bits beyond which no list is followed. Of right programs, one in a hundred has over 130."""
+LONGEST_RIVALLED = 150
 LADDER = ((0, 0), (1, 1), (2, 1), (2, 2))
 """Levels and efforts."""
 EXACT_OFFERED, INEXACT_OFFERED, RIVALLED = 6, 2, 2
@@ -80,10 +83,14 @@ def paint(goal: Goal, level: int, effort: int, newest: int = 0, with_tables: boo
 
 def offer_lists(goal: Goal, rules: CellRules, effort: int, wrap: Wrap | None = None) -> list[Cover[Rule]]:
     """Offer the best rule lists and their rivals. Returns the lists that are not exact."""
-    lists = sorted(rules.lists(EFFORTS[effort], goal.max_bits), key=lambda state: state.bits + error_bits(state.errors))
+    found = rules.lists(EFFORTS[effort], min(goal.max_bits, LONGEST[effort] - goal.bits))
+    lists = sorted(found, key=lambda state: state.bits + error_bits(state.errors))
     exact, inexact = ([state for state in lists if bool(state.errors) == wrong] for wrong in (False, True))
+    exact = exact[:1] + [state for state in exact[1:] if goal.bits + state.bits <= LONGEST_RIVALLED]
     rivals = (
-        rival_lists(rules, best) for best in exact[:RIVALLED] if goal.search.ranking.worth(goal.bits + best.bits, 0)
+        rival_lists(rules, best)
+        for best in exact[:RIVALLED]
+        if goal.bits + best.bits <= LONGEST_RIVALLED and goal.search.ranking.worth(goal.bits + best.bits, 0)
     )
     for state in chain(exact[:EXACT_OFFERED], inexact[:INEXACT_OFFERED], chain.from_iterable(rivals)):
         fit = rules.fit(state)
