@@ -18,6 +18,7 @@ def test_it_writes_weights_of_the_shipped_form_and_keeps_its_searches(here):
     assert {name: list(row) for name, row in ranker.items()} == {
         name: list(row) for name, row in fitted("ranker").items()
     }
+    assert (here.path / "fitted" / "idioms.txt").read_text().startswith("# Written by `arc-evolve fit`")
     here.run(*command)
     assert first == {path.name: path.read_text() for path in (here.path / "fitted").glob("*.json")}
 

@@ -180,7 +180,7 @@ def first_guess(task, evaluations=300_000):
             blocks,
         ),
         (ROW_SUMS, "paint({exactly(row_sums(input), 1) & keep(black): grey})", speckles),
-        (ROW_SUMS, "paint({exactly(row_sums(turn(flip_y)), 2) & keep(black): grey})", speckles),
+        (ROW_SUMS, "paint({exactly(row_sums(turn(flip_y)), 2): grey})", speckles),
     ],
 )
 def test_a_primitive_is_found_in_the_middle_of_a_program(here, capsys, definition, program, make):

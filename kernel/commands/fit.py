@@ -1,4 +1,4 @@
-"""`arc-evolve fit`: the prior, the agenda and the ranker, from searches of tasks with known answers."""
+"""`arc-evolve fit`: the prior, the idioms, the agenda and the ranker, from searches of tasks with known answers."""
 
 import json
 from argparse import Namespace
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import joblib
 
+from kernel.bank.cookbook import IDIOMS
 from kernel.commands import common
 from kernel.dsl.parser import ProgramError
 from kernel.dsl.program import parse
@@ -16,6 +17,8 @@ from kernel.errors import UserError, warn
 from kernel.files.disk import read_text
 from kernel.files.output import write_files
 from kernel.files.sources import Selection, load_tasks
+from kernel.learning.corpus import Written, corpus
+from kernel.learning.idioms import fit_idioms
 from kernel.learning.lessons import faulty_answers, variants
 from kernel.learning.productions import count_productions, held_out_bits
 from kernel.learning.provenance import task_counts
@@ -36,17 +39,19 @@ def run(arguments: Namespace) -> int:
         raise UserError("fitting needs scikit-learn: install the extra 'fit'")
     selection = Selection(tuple(arguments.task), arguments.every, arguments.offset)
     lessons = [lesson for source in arguments.source for lesson in _lessons(source, selection)]
-    written = _written(arguments.programs) if arguments.programs else []
+    labelled = _written(arguments.programs) if arguments.programs else []
+    written = [each.program for each in labelled]
     seconds = arguments.seconds_per_task
     whole = _searched(lessons, seconds, arguments)
     reduced = _searched(list(variants(lessons)), VARIANT_SHARE * seconds, arguments)
-    write_files(arguments.out, fitted_files(whole, reduced, written))
+    write_files(arguments.out, fitted_files(whole, reduced, written) | {IDIOMS: fit_idioms(corpus(whole, labelled))})
     right = sum(place is not None for each in whole for place in each.places)
     print(f"Fitted on {len(whole)} tasks, with {right} outputs right, and {len(written)} written programs.")
     if len(written) > 1:
         hand, counted = held_out_bits([each.true_programs for each in whole], written)
         print(f"Held out, a written program's parts cost {counted:.1f} bits, against {hand:.1f} by the hand-set costs.")
-    print(f"Wrote the weights to {arguments.out}. To use them, copy its JSON files to kernel/prior/.")
+    print(f"Wrote the weights to {arguments.out}.")
+    print(f"To use them, copy its JSON files to kernel/prior/, and {IDIOMS} to kernel/bank/recipes/.")
     return 0
 
 
@@ -80,11 +85,14 @@ def _lessons(source: str, selection: Selection) -> list[Lesson]:
     return [Lesson(task, found.answers[id]) for id, task in found.tasks.items() if id in found.answers]
 
 
-def _written(path: Path) -> list[Term]:
+def _written(path: Path) -> list[Written]:
     programs = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
-            programs += [parse(json.loads(line)["program"]).term] if line.strip() else []
+            if line.strip():
+                fields = json.loads(line)
+                program = parse(fields["program"]).term
+                programs.append(Written(str(fields.get("task", "")), program))
         except (ValueError, KeyError, TypeError) as error:
             cause = error if isinstance(error, ProgramError) else 'expected a JSON object with a "program"'
             raise UserError(f"{path}, line {number}: {cause}") from None

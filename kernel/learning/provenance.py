@@ -10,11 +10,11 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from kernel.bank.cookbook import GIVEN, UNKNOWNS, cookbook, pool_name
+from kernel.bank.cookbook import GIVEN, IDIOMS, UNKNOWNS, cookbook, pool_name
 from kernel.dsl.terms import BACKGROUND, FIGURE, GRID, INPUT, IT, Term, call, name, substituted, uses, walk
 from kernel.dsl.types import COLOUR, LITERALS
 from kernel.fit.unknowns import PIECE
-from kernel.goals.fitters import cells, objects
+from kernel.goals.fitters import cells, families, objects
 from kernel.goals.reductions import constants, matches, ties, views
 from kernel.prior.parts import USUAL_BACKGROUNDS, Role, parts
 
@@ -31,6 +31,8 @@ _POOLS = {
     Role.INK: ("INK",),
     Role.TRAIT: ("TRAIT", "COLOUR_TRAIT"),
 }
+_WIDE = dict.fromkeys((Role.FEATURE, Role.OUTPUT), (*families.FEATURES, *families.OUTPUTS, families.FIELDS))
+_WALKING = ("WALKER", "WALKER_AIM", "HINDRANCE")
 _SELECTING = _POOLS | {Role.SEGMENTATION: ("LAYERS",), Role.ACTION: ("CUTTING",)}
 _DEFINED = {FIGURE.data: ("FIGURES",), BACKGROUND.data: ("GROUNDS",)}
 _USUAL = (*USUAL_BACKGROUNDS, call("strip", GRID, BACKGROUND))
@@ -40,6 +42,8 @@ _UNSEEN = ("PICTURE", "READING", "EXTENT", "CUE_MASK", "UNFALLEN", "LAST_STEP")
 _ARGUMENTS = (*constants.POOLS, *matches.POOLS)
 _KNOWN = {
     *_ARGUMENTS,
+    *_WALKING,
+    *chain(*_WIDE.values()),
     *chain(*_POOLS.values(), *_SELECTING.values(), *_DEFINED.values(), _REGIONS, _LAST, ties.POOLS),
     "BEARING",
 }
@@ -63,8 +67,8 @@ def task_counts(programs: Iterable[Iterable[Term]]) -> dict[str, int]:
     matcher = Matcher()
     counts = Counter(line for each in programs for line in set().union(*map(matcher.lines, each)))
     written = (each for name, pool in cookbook().pools.items() if name not in _UNSEEN for each in pool.recipes.items())
-    # A line with no call only hands on a name, some constants or another pool.
-    return {line: counts[line] for recipe, line in written if recipe.term.args}
+    # A line with no call only hands on a name, some constants or another pool. Idioms have their own counts.
+    return {line: counts[line] for recipe, line in written if recipe.term.args and not line.startswith(IDIOMS)}
 
 
 def sites(program: Term) -> set[Site]:
@@ -86,11 +90,14 @@ def sites(program: Term) -> set[Site]:
             selecting = [part for part in parts(term) if part.role is not Role.OUTPUT]
             found |= {Site(_SELECTING[role], each) for role, each in selecting}
             elsewhere |= {term, *(part.term for part in selecting)}
+        elif op in ("roam", "obstacle"):
+            found |= {Site(_WALKING, arg) for arg in args}
         elif op == "place" and args[1].op == "for_each":
             found.add(Site(_POOLS[Role.FEATURE], term))
         if any(arg.op == "let" and arg.data == INPUT.data for arg in chain(args, *(arg.args for arg in args))):
             found.add(Site(_LAST, term))
-    return found | {Site(_POOLS.get(role, ()), term) for role, term in parts(program) if term not in elsewhere}
+    own = [part for part in parts(program) if part.term not in elsewhere]
+    return found | {Site(pools[role], term) for role, term in own for pools in (_POOLS, _WIDE) if role in pools}
 
 
 class Matcher:

@@ -8,7 +8,7 @@ from kernel.goals import reductions
 
 METHODS = ("full", "ge", "random")
 _REDUCTIONS = [module.name for module in pkgutil.iter_modules(reductions.__path__)]
-_FITTERS = ("enumeration", "tables", "selection", "objects", "coats", "repair")
+_FITTERS = ("enumeration", "families", "tables", "selection", "objects", "coats", "repair")
 _EVOLUTION = ("evolution", "breeding", "residual", "cell-island", "object-island", "image-island")
 PARTS = (*_REDUCTIONS, *_FITTERS, *_EVOLUTION)
 """The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""

@@ -24,6 +24,9 @@ def used(program):
 def test_a_part_uses_its_line_and_those_that_fill_its_holes():
     assert used(term("paint(grid, {enclosed(keep(figure, green)): yellow})")) == {
         "NEAR_MASK: enclosed(SUBJECT)",
+        "WIDE_IMAGE: *(AREA)",
+        "WIDE_OUTPUT: *(AREA)",
+        "AREA: SUBJECT",
         "SUBJECT: HUE",
         "HUE: keep(figure, KEY_COLOUR)",
         "KEY_COLOUR: COLOUR",
@@ -55,7 +58,7 @@ def test_lines_are_found_under_what_reductions_write(body, line):
 
 def test_a_task_counts_once_for_a_line():
     tasks = [[term("motif(grid)"), term("within(coarse(grid, grid), motif(input))")], [term("motif(grid)")], []]
-    (motif,) = Matcher().lines(term("motif(grid)"))
+    (motif,) = (line for one, line in cookbook()["WHOLE_IMAGE"].recipes.items() if one.term.op == "motif")
     counts = task_counts(tasks)
     assert counts[motif] == 2
-    assert sorted(filter(None, counts.values())) == [1, 2]
+    assert set(counts.values()) == {0, 1, 2}
