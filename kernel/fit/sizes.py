@@ -24,6 +24,8 @@ def lengths(amounts: list[Entry], found: Ints, wanted: Ints) -> list[Term]:
     for op, combine in (("times", np.multiply), ("plus", np.add), ("minus", np.subtract)):
         for one, other in np.argwhere((combine(found[:, None], found[None]) == wanted).all(axis=2))[:4].tolist():
             terms.append(call(op, amounts[one].term, amounts[other].term))
+    for one, other in np.argwhere((found[:, None] + found[None] - 1 == wanted).all(axis=2))[:2].tolist():
+        terms.append(call("minus", call("plus", amounts[one].term, amounts[other].term), number(1)))  # They overlap.
     return sorted(terms, key=costs.bits)[:4]
 
 
