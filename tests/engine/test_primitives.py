@@ -224,6 +224,7 @@ EXAMPLES = [
     ("recode(input, dots(bottom(columns(input))), dots(layer(columns(input), 1)))", "123 341", "224 442"),
     (f"split_colors({F}) | stacking | swatch", "..1.. ..1.. 22122 ..1.. ..1..", "2 1"),
     (f"split_colors({F}) | stacking | swatch", "22. 211 .11", "2 1"),
+    (f"split_colors({F}) | stacking | swatch", "1111.. 1.2122 1111.2 ..2..2 ..2222", "2 1"),
     (on_blank(f"dock({A}, input, down)"), ".1. ... ...", "... ... .1."),
     (number(f"separation({A}, {B})"), "1... ...2", "111"),
     (on_blank(f"sweep({A}, (1, 3))"), "1... ....", "11.. ..11"),

@@ -59,11 +59,57 @@ def patch_in_noise(dice):
     return before, patch
 
 
+def among_fixtures(dice):
+    """The shapes pass their colours on, in reading order. Grey and azure ones stay out of it."""
+    before, inks = np.zeros((15, 15), np.uint8), [5, 8, *dice.permutation([1, 2, 3, 4, 6, 7, 9])[:4]]
+    for ink, (y, x) in zip(inks, keyed.slots(dice, 6, 0, 0, rows=3), strict=True):
+        keyed.put(before, keyed.glyph(dice.integers(6), ink), y, x)
+    return before
+
+
+def colours_apart(dice):
+    """A few dots of each of four colours, in rows of their own."""
+    before = np.zeros((16, 9), np.uint8)
+    for top, ink in zip(range(0, 16, 4), dice.permutation(keyed.INKS), strict=False):
+        before[top + np.arange(3), dice.integers(9, size=3)] = ink
+    return before
+
+
+def apart(dice):
+    before = np.zeros((22, 22), np.uint8)
+    for y, x in dice.permutation([(3, 3), (3, 14), (14, 3), (14, 14)])[:3]:
+        keyed.put(before, keyed.glyph(dice.integers(6), dice.choice(keyed.INKS)), y + dice.integers(2), x)
+    return before
+
+
+def sheared(dice):
+    """On black, each row of a crowded grid goes right by its number."""
+    x = dice.integers(1, 6, dice.integers(3, 8, 2), np.uint8)
+    y = np.zeros((len(x), sum(x.shape) - 1), np.uint8)
+    for row, cells in enumerate(x):
+        y[row, row : row + len(cells)] = cells
+    return x, y
+
+
+PASSED_ON = "f = strip(strip(strip(black), grey), azure); o = order(split_colors(f), by_rows)"
+PASSED_ON += "; overlay(input, recode(f, o, advance(o, 1)))"
+BY_COLOUR = "place(input, map(split_colors(strip(black)), symmetrise(top_bottom)))"
+BY_OBJECT = "overlay(input, place(input, map(objects(strip(black), corners), beside(right))))"
 ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down): grey})"
 THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
 FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
 TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
-EARLY = ("other figures", "figure", "keyed objects", "walkers")
+EARLY = (
+    "other figures",
+    "figure",
+    "keyed objects",
+    "walkers",
+    "actors",
+    "matched layers",
+    "matches 0",
+    "lone colours",
+    "lone objects",
+)
 """These steps go first, so that a small budget is enough, whatever the weights of the agenda."""
 TASKS = {
     "ordered colours": (keyed.ordered_colours, "keys"),
@@ -77,6 +123,10 @@ TASKS = {
     "painted enlargement": (following(ENLARGED, scatter), "canvases"),
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
     "uneven blocks": (uneven_blocks, "views"),
+    "among fixtures": (following(PASSED_ON, among_fixtures), "actors"),
+    "by colour": (following(BY_COLOUR, colours_apart), "isolation"),
+    "by object": (following(BY_OBJECT, apart), "isolation"),
+    "sheared": (sheared, "blanks", "matches", "objects"),
     "two rounds": (following(TWICE, scatter), "rounds"),
 }
 

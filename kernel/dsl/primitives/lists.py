@@ -10,6 +10,8 @@ from kernel.grid import Grid
 from kernel.jit import helper
 
 MAX_STACKED = 16
+BOX_WEIGHT = 4
+"""A cell in another layer's rectangle says more than one that interrupts a line, which may be chance."""
 
 
 @total_primitive
@@ -122,13 +124,16 @@ def _count_interruptions(owners: Grid, hides: Ints) -> None:
 
 @helper
 def _count_intrusions(owners: Grid, own: int, hides: Ints) -> None:
-    """If the cells of one layer's box are all solid, count those of each other layer."""
-    counts = zeros(CLEAR + 1)
-    for i in range(owners.shape[0]):
-        for j in range(owners.shape[1]):
+    """If one layer's box is all solid, or its rim is and holds all of it, count the cells of each other layer there."""
+    (height, width), counts, rim = owners.shape, zeros(CLEAR + 1), zeros(CLEAR + 1)
+    for i in range(height):
+        for j in range(width):
             counts[owners[i, j]] += 1
+            rim[owners[i, j]] += i == 0 or j == 0 or i == height - 1 or j == width - 1
+    if rim[own] == counts[own]:
+        counts = rim
     for other in range(0 if counts[CLEAR] else MAX_STACKED):
-        hides[other * MAX_STACKED + own] += counts[other]
+        hides[other * MAX_STACKED + own] += BOX_WEIGHT * counts[other]
 
 
 @primitive

@@ -48,7 +48,8 @@ def _figures(goal: Goal) -> list[Term]:
             acts = numbers(problem.words, np.array([areas]), objects.trained)[0] > 0
             # One actor in each pair has no peers, and plain rules do as well.
             if not acts.all() and acts.sum() >= 2 * problem.pairs:
-                for rule in objects.rules(*objects.bitset(np.array([acts, ~acts])), 0)[:1]:
+                right, wrong = objects.bitset(np.array([acts, ~acts]))
+                for rule in objects.rules(right, wrong, 0)[:1]:
                     if rule.bits <= MOST_RULE_BITS and (objects.members(rule) == acts).all():
                         found.append(call("place", GRID, objects.each(IT, rule)))
     return found

@@ -28,7 +28,7 @@ def isolation(goal: Goal) -> Work:
     if not goal.aligned or not set(goal.route) <= {"canvas", "window", "ground", "collapsed", "facing"}:
         return
     canvases = grids_of(goal.problem.scope, goal.problem.canvas, goal.problem.pairs)
-    if all(np.array_equal(*map(np.unique, pair)) for pair in zip(canvases, goal.examples.outputs, strict=True)):
+    if all(set(old.tobytes()) == set(new.tobytes()) for old, new in zip(canvases, goal.examples.outputs, strict=True)):
         yield _isolated(goal, "lone colours", _COLOURS)
     yield _isolated(goal, "lone objects", _OBJECTS)
 
