@@ -124,7 +124,6 @@ TASKS = {
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
     "uneven blocks": (uneven_blocks, "views"),
     "among fixtures": (following(PASSED_ON, among_fixtures), "actors"),
-    "by colour": (following(BY_COLOUR, colours_apart), "isolation"),
     "by object": (following(BY_OBJECT, apart), "isolation"),
     "sheared": (sheared, "blanks", "matches", "objects"),
     "two rounds": (following(TWICE, scatter), "rounds"),
@@ -160,8 +159,15 @@ def test_the_plain_program_is_found(maker, parts, word):
     assert any(word in guess.program and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
 
 
-def test_a_figure_without_its_noise_gives_the_shortest_right_program():
-    task, answer = keyed.made(following(THROUGH_NOISE, with_specks), pairs=4)
-    best, other = (guesses(task, parts)[0] for parts in (["figures", "views"], ["views"]))
+@pytest.mark.parametrize(
+    ("maker", "parts"),
+    [
+        (following(THROUGH_NOISE, with_specks), ["figures", "views"]),
+        (following(BY_COLOUR, colours_apart), ["isolation"]),
+    ],
+)
+def test_the_reduction_gives_the_shortest_right_program(maker, parts):
+    task, answer = keyed.made(maker, pairs=4)
+    best, other = (guesses(task, some)[0] for some in (parts, parts[1:]))
     assert np.array_equal(best.grid, answer)
     assert best.bits < other.bits
