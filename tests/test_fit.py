@@ -5,6 +5,7 @@ import json
 from harness import ROOT
 from kernel.dsl.program import parse
 from kernel.prior.fitted import fitted
+from kernel.solver import likeness
 
 
 def test_it_writes_weights_of_the_shipped_form_and_keeps_its_searches(here):
@@ -15,9 +16,10 @@ def test_it_writes_weights_of_the_shipped_form_and_keeps_its_searches(here):
     agenda, productions, ranker = (json.loads(first[f"{name}.json"]) for name in ("agenda", "productions", "ranker"))
     assert "any" in agenda
     assert productions["scale 0"]["turn"] >= 1
-    assert {name: list(row) for name, row in ranker.items()} == {
-        name: list(row) for name, row in fitted("ranker").items()
-    }
+    shipped = fitted("ranker")
+    assert list(ranker) == list(shipped)
+    assert all(list(ranker[name]) == list(shipped[name]) for name in ("order", "held", "rule"))
+    assert ranker["likeness"] and {*ranker["likeness"], *shipped["likeness"]} <= set(likeness.NAMES)
     assert (here.path / "fitted" / "idioms.txt").read_text().startswith("# Written by `arc-evolve fit`")
     here.run(*command)
     assert first == {path.name: path.read_text() for path in (here.path / "fitted").glob("*.json")}

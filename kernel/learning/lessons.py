@@ -6,8 +6,8 @@ import numpy as np
 
 from kernel.dsl.arena import Arena
 from kernel.grid import Grid
-from kernel.learning.records import Lesson
-from kernel.solver.likeness import Floats, unlikeness
+from kernel.learning.records import Contest, Lesson
+from kernel.solver.likeness import unlikeness
 from kernel.task import Pair, Task
 
 TWO_PAIRS_EVERY, ONE_PAIR_EVERY, RULELESS_EVERY = 4, 12, 12
@@ -55,10 +55,10 @@ def _faulty(dice: np.random.Generator, source: Grid, truth: Grid) -> Grid:
     return wrong
 
 
-def faulty_answers(lessons: Sequence[Lesson]) -> Iterator[tuple[Floats, np.ndarray]]:
-    """The unlikeness of each true answer and of some wrong copies, and which is the true one."""
+def faulty_answers(lessons: Sequence[Lesson]) -> Iterator[Contest]:
+    """The unlikeness of each true answer and of some wrong copies."""
     dice, arena = np.random.default_rng(0), Arena()
     for task, answers in lessons:
         source, truth = task.tests[0], answers[0]
         wrong = [grid for grid in (_faulty(dice, source, truth) for _ in range(FAULTS)) if (grid != truth).any()]
-        yield unlikeness(arena, task.train, source, [truth, *wrong]), np.arange(len(wrong) + 1) == 0
+        yield Contest(unlikeness(arena, task.train, source, [truth, *wrong]), 0, task.id)

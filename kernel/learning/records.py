@@ -1,20 +1,24 @@
 """Searches of study tasks, with all that fitting needs to know of them."""
 
+import math
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kernel.dsl.arena import Arena
 from kernel.dsl.terms import Term, walk
 from kernel.grid import Grid
 from kernel.solver.agenda import Done
 from kernel.solver.answers import Answer
-from kernel.solver.likeness import Floats
-from kernel.solver.merits import task_merits
+from kernel.solver.likeness import Floats, unlikeness
+from kernel.solver.merits import Merits
+from kernel.solver.ranking import Ranking
+from kernel.solver.sample import sample
 from kernel.solver.search import TaskSearch, collector_off, compile_all
 from kernel.solver.settings import Settings
 from kernel.task import Task
@@ -53,9 +57,21 @@ class Right(NamedTuple):
 class Shortlist(NamedTuple):
     """The answers that were ranked for one test input."""
 
-    merits: Floats
-    task: Floats
+    merits: Merits
     right: NDArray[np.bool_]
+    truth: Floats
+    """The unlikeness of the true output, whether or not it is among them."""
+    id: str = ""
+    """The task's. One without a rule has none."""
+
+
+class Contest(NamedTuple):
+    """Rows of features, and which of them is to win."""
+
+    rows: Floats
+    right: int
+    id: str
+    """Of its task."""
 
 
 class Record(NamedTuple):
@@ -120,17 +136,22 @@ class _Recorder:
             self._search.ranking.answers, solution.guesses, self._lesson.answers, strict=True
         ):
             found: Answer | None = answers.get((len(truth), truth.tobytes()))
-            right.append([Right(one.term, one.score, one.loss) for one in found.candidates] if found else [])
+            right.append([Right(one.term, one.score, one.loss) for one in found.supporters] if found else [])
             places.append(next((at for at, guess in enumerate(guesses) if np.array_equal(guess.grid, truth)), None))
         used = {part for programs in right for one in programs for part in walk(one.term)}
         learned = {term: step for term, step in self._learned.items() if term in used}
-        task, ranked = (
-            task_merits(self._search.task),
-            zip(self._search.ranking.shortlists(), self._lesson.answers, strict=True),
-        )
-        shortlists = [
-            Shortlist(merits, task, np.array([np.array_equal(one.grid, truth) for one in answers]))
-            for (answers, merits), truth in ranked
-            if answers
-        ]
-        return Record(self._lesson, self._steps, self._offers, learned, right, places, solution.seconds, shortlists)
+        ranked = list(shortlists(self._lesson, self._search.ranking, self._search.search.arena))
+        return Record(self._lesson, self._steps, self._offers, learned, right, places, solution.seconds, ranked)
+
+
+def shortlists(lesson: Lesson, ranking: Ranking, arena: Arena) -> Iterator[Shortlist]:
+    """With the answers that are far behind too: they show what a wrong grid looks like."""
+    task, pairs = lesson.task, sample(lesson.task).train
+    for test, truth in enumerate(lesson.answers):
+        if answers := ranking.shortlist(test, math.inf):
+            merits, right = (
+                ranking.merits(test, answers),
+                np.array([np.array_equal(one.grid, truth) for one in answers]),
+            )
+            [own] = merits.unlikeness[right] if right.any() else unlikeness(arena, pairs, task.tests[test], [truth])
+            yield Shortlist(merits._replace(unlikeness=merits.unlikeness.astype(np.float32)), right, own, task.id)

@@ -23,7 +23,7 @@ LATER_PLACE = 0.3
 """Each guess of a source has this share of the weight of the one before."""
 AGREEMENT = 4.0
 """A source that is trusted as usual multiplies the odds of a guess of the search by one more than this."""
-LIKENESS_BASE, LEVEL_SHARE = 1.5, 0.5
+LIKENESS_BASE, LEVEL_SHARE = 1.5, 0.3
 """Likeness compares grids for one test input. From the best of them, these give log odds that compare across tasks."""
 LEAST_OPEN = 0.02
 """The least chance that the search has missed the answer."""

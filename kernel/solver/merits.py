@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from kernel.dsl.terms import Term, walk
 from kernel.grid import Grid
 from kernel.prior import costs
 from kernel.prior.productions import symbol_of
-from kernel.solver import likeness
 from kernel.solver.answers import Answer
-from kernel.solver.evidence import output_bits, untaught_share
+from kernel.solver.evidence import accident_chance, is_unlisted, output_bits, untaught_share
+from kernel.solver.likeness import Floats, unlikeness
 from kernel.task import Task
 
 _COUNTED = {
@@ -30,14 +31,28 @@ _COUNTED = {
 _PARTS = (*dict.fromkeys(_COUNTED.values()), "conditions", "table rows", "parts")
 PROGRAM_NAMES = (
     *("score", "log score", "support", "supporters", "length", "penalty", "discount", "inexact", "errors", "loss"),
-    *("missed", "misses all", "agreement", "untaught", "unchanged", "exact support"),
-    *_PARTS,
+    *("missed", "misses all", "agreement", "untaught", "unchanged", "exact support", "accident"),
+    *(*_PARTS, "all supporters", "all exact"),
 )
-NAMES = (*PROGRAM_NAMES, *likeness.NAMES)
-TASK_NAMES = ("pairs", "one pair", "evidence", "little evidence", "resized")
-LENGTH_UNIT = 20
+TASK_NAMES = ("pairs", "one pair", "evidence", "little evidence", "resized", "unlisted")
+LITTLE_BITS = 30
+"""Training outputs that hold fewer are little evidence."""
 AGREEMENT_BITS = 12
 """In the vote on each cell, an answer's weight halves with every so many bits."""
+READ_PROGRAMS, SYMBOL_BITS = 4, 8
+"""The symbols of so many of an answer's programs count, by half as much with every so many bits."""
+
+
+class Merits(NamedTuple):
+    """Of the answers for one test input."""
+
+    programs: Floats
+    """A row for each answer, and a column for each of `PROGRAM_NAMES`."""
+    symbols: list[dict[str, float]]
+    """For each answer and symbol, the share of its programs that have it."""
+    unlikeness: Floats
+    task: Floats
+    """For each of `TASK_NAMES`."""
 
 
 def _parts(term: Term) -> list[float]:
@@ -49,6 +64,18 @@ def _parts(term: Term) -> list[float]:
         counts["table rows"] += len(part.data) if part.op == "table" else 0
         counts["parts"] += 1
     return [math.log1p(counts[name]) for name in _PARTS]
+
+
+def _symbols(answer: Answer) -> dict[str, float]:
+    read, shares = answer.candidates[:READ_PROGRAMS], dict[str, float]()
+    weights = [2 ** ((answer.best.score - one.score) / SYMBOL_BITS) for one in read]
+    for one, weight in zip(read, weights, strict=True):
+        parts = [one.term]
+        for part in parts:
+            parts += part.args
+        for symbol in dict.fromkeys(part.op if part.args else symbol_of(part) for part in parts):
+            shares[symbol] = shares.get(symbol, 0.0) + weight / sum(weights)
+    return shares
 
 
 def _agreement(answers: Sequence[Answer]) -> list[float]:
@@ -65,32 +92,31 @@ def _agreement(answers: Sequence[Answer]) -> list[float]:
     return shares
 
 
-def _row(task: Task, source: Grid, answer: Answer, agreement: float) -> list[float]:
-    best, exact = answer.best, sum(not one.errors for one in answer.candidates)
+def _row(task: Task, source: Grid, answer: Answer, agreement: float, evidence: float) -> list[float]:
+    best, score, length = answer.best, answer.score, costs.bits(answer.best.term)
     return [
-        *(answer.score / 20, 2 * math.log(max(answer.score, 0) + 10), (best.score - answer.score) / 4),
-        *(
-            math.log(len(answer.candidates)),
-            costs.bits(best.term) / LENGTH_UNIT,
-            math.sqrt(answer.penalty) / 2,
-            best.discount > 0,
-        ),
+        *(score / 20, 2 * math.log(max(score, 0) + 10), (best.score - score) / 4, math.log(len(answer.supporters))),
+        *(length / 20, math.sqrt(answer.penalty) / 2, best.discount > 0),
         *(best.errors > 0, math.log1p(best.errors), math.sqrt(min(best.loss, 1)) * 3),
         *(best.missed / len(task.train), best.missed == len(task.train), 3 * agreement),
-        *(untaught_share(task, source, answer.grid) > 0, np.array_equal(source, answer.grid), math.log1p(exact)),
+        *(untaught_share(task, source, answer.grid) > 0, np.array_equal(source, answer.grid)),
+        *(math.log1p(sum(not one.errors for one in answer.supporters)), accident_chance(length, evidence)),
         *_parts(best.term),
     ]
 
 
-def answer_merits(arena: Arena, task: Task, source: Grid, answers: Sequence[Answer]) -> likeness.Floats:
-    """A row for each answer, and a column for each of `NAMES`."""
-    rows = [_row(task, source, *each) for each in zip(answers, _agreement(answers), strict=True)]
-    return np.hstack(
-        [np.array(rows, float), likeness.unlikeness(arena, task.train, source, [one.grid for one in answers])]
+def merits_of(arena: Arena, task: Task, source: Grid, answers: Sequence[Answer]) -> Merits:
+    if new := [answer for answer in answers if answer.unlikeness is None]:
+        for answer, row in zip(new, unlikeness(arena, task.train, source, [one.grid for one in new]), strict=True):
+            answer.unlikeness = row
+    pairs, bits = len(task.train), output_bits(task)
+    little, resized = max(1 - bits / LITTLE_BITS, 0), any(x.shape != y.shape for x, y in task.train)
+    rows = [_row(task, source, *each, bits) for each in zip(answers, _agreement(answers), strict=True)]
+    # Against the most that any answer has, since a longer search finds more programs for every answer.
+    counts = np.log([[len(one.candidates), 1 + sum(not each.errors for each in one.candidates)] for one in answers])
+    return Merits(
+        np.hstack([np.array(rows, float), counts - counts.max(axis=0)]),
+        [_symbols(answer) for answer in answers],
+        np.array([answer.unlikeness for answer in answers]),
+        np.array([math.log(pairs), pairs == 1, math.log1p(bits), little, resized, is_unlisted(task, source)]),
     )
-
-
-def task_merits(task: Task) -> likeness.Floats:
-    """For each of `TASK_NAMES`."""
-    bits, resized = output_bits(task), any(x.shape != y.shape for x, y in task.train)
-    return np.array([math.log(len(task.train)), len(task.train) == 1, math.log1p(bits), max(1 - bits / 40, 0), resized])

@@ -1,10 +1,11 @@
 """From candidate programs to different guesses for each test input."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
+from kernel.dsl.arena import Value
 from kernel.dsl.simplify import simplified_text, simplify
 from kernel.dsl.terms import Term
 from kernel.fit.distances import distances
@@ -14,8 +15,7 @@ from kernel.prior.costs import error_bits
 from kernel.solver.answers import Answer, Candidate
 from kernel.solver.chances import chances
 from kernel.solver.invariants import Invariants
-from kernel.solver.likeness import Floats
-from kernel.solver.merits import answer_merits, task_merits
+from kernel.solver.merits import Merits, merits_of
 from kernel.solver.sample import sample
 from kernel.solver.solution import Guess
 from kernel.task import Task
@@ -23,6 +23,8 @@ from kernel.task import Task
 GUESSES = 3
 SHORTLIST, SHORTLIST_CELLS = 14, 30_000
 """So many answers for a test input are ranked by all that is known of them; fewer if the tests are very large."""
+SHORTLIST_BITS = 45
+"""An answer that scores so much worse than the best only fills up the guesses."""
 SPARE_BITS = 10
 """A program that scores so much worse than the last guess may still be ranked above it."""
 MAX_BITS = 260
@@ -46,6 +48,8 @@ class Ranking:
         """The programs so far, each with its discount."""
         self.watch: Callable[[Term, int], object] = lambda _term, _bits: None
         """Told of each program once it is ranked, with its score before any penalty."""
+        self._by_digest: list[dict[int, Answer | None]] = [{} for _ in task.tests]
+        """The answers by their images' digests, which saves copying most of them out of the arena."""
         self._recalled: set[Term] = set()
         self._cutoff = math.inf
         self._evidence = 3 * sum(int((x != y).sum()) if x.shape == y.shape else y.size for x, y in task.train)
@@ -72,54 +76,70 @@ class Ranking:
         self._recalled.add(term)
 
     def offer(self, term: Term, discount: int = 0) -> None:
-        if self.offered.get(term, -1) >= discount:
+        earlier = self.offered.get(term, -1)
+        if earlier >= discount:
             return
         self.offered[term], self._ranked = discount, None
         problem, scope = self._problem, self._problem.scope
         with scope.arena.temporary():
-            image = np.array([scope.value(term)])
-            gaps = distances(problem.words, image, problem.outputs, problem.pairs, 0)[0]
-            grids = [scope.grid(image[0], example) for example in range(problem.pairs, scope.size)]
+            image = scope.value(term)
+            gaps = distances(problem.words, np.array([image]), problem.outputs, problem.pairs, 0)[0]
+            digests = scope.arena.spans(image, scope.size)[problem.pairs :, 2].tolist()
+            given = [self._answer(image, test, digest) for test, digest in enumerate(digests)]
         wrong = (np.minimum(gaps, 1) * problem.output_shapes.prod(axis=1)).round().astype(int).tolist()
         loss, errors, missed = float(gaps.mean()), sum(wrong), sum(map(bool, wrong))
         score = costs.bits(term) - discount + costs.correction_bits(wrong)
         score += round(1e4 * loss) if self._by_loss else 0
-        worst = 0
-        for answers, source, grid in zip(self.answers, self._task.tests, grids, strict=True):
-            if grid is None:
+        worst, improved = 0, False
+        for test, answer in enumerate(given):
+            if answer is None:
                 worst = MAX_BITS
                 continue
-            key = (len(grid), grid.tobytes())
-            if key not in answers:
-                answers[key] = Answer(grid, self._invariants.penalty(source, grid))
-            may_repeat = self._recalled and any(one.term in self._recalled for one in answers[key].candidates)
-            candidate = Candidate(int(score) + answers[key].penalty, loss, term, errors, missed, discount)
-            answers[key].add(candidate, simplify(term) if may_repeat else None)
-            worst = max(worst, score + answers[key].penalty)
+            may_repeat = self._recalled and any(one.term in self._recalled for one in answer.supporters)
+            candidate = Candidate(int(score) + answer.penalty, loss, term, errors, missed, discount)
+            answer.add(candidate, (term, simplify(term)) if may_repeat else (term,) if earlier >= 0 else ())
+            self.answers[test][len(answer.grid), answer.grid.tobytes()] = answer
+            worst, improved = max(worst, candidate.score), improved or answer.best is candidate
         if not errors:
-            self.shortest_exact = min(self.shortest_exact, int(worst))
-        lasts = (
-            sorted(answer.best.score for answer in answers.values())[self._guesses - 1 : self._guesses]
-            for answers in self.answers
-        )
-        self._cutoff = max(min(last, default=math.inf) for last in lasts)
+            self.shortest_exact = min(self.shortest_exact, worst)
+        if improved:
+            lasts = (
+                sorted([answer.candidates[0].score for answer in answers.values()])[self._guesses - 1 : self._guesses]
+                for answers in self.answers
+            )
+            self._cutoff = max(min(last, default=math.inf) for last in lasts)
         self.watch(term, int(score))
         problem.charge(20)
 
-    def shortlists(self) -> Iterator[tuple[list[Answer], Floats]]:
-        """For each test input, the answers with the best scores, and their merits."""
-        length = max(min(SHORTLIST, SHORTLIST_CELLS // sum(test.size for test in self._task.tests)), self._guesses)
-        for source, answers in zip(self._task.tests, self.answers, strict=True):
-            best = sorted(answers.values(), key=lambda answer: answer.score)[:length]
-            yield best, answer_merits(self._problem.scope.arena, self._sample, source, best) if best else np.zeros(0)
+    def _answer(self, image: Value, test: int, digest: int) -> Answer | None:
+        known = self._by_digest[test]
+        if digest not in known:
+            grid = self._problem.scope.grid(image, self._problem.pairs + test)
+            if grid is None:
+                known[digest] = None
+            else:
+                same = self.answers[test].get((len(grid), grid.tobytes()))
+                known[digest] = same or Answer(grid, self._invariants.penalty(self._task.tests[test], grid))
+        return known[digest]
+
+    def shortlist(self, test: int, spare_bits: float = SHORTLIST_BITS) -> list[Answer]:
+        """The answers with the best scores."""
+        length = min(SHORTLIST, SHORTLIST_CELLS // sum(source.size for source in self._task.tests))
+        scored = sorted(((answer.score, answer) for answer in self.answers[test].values()), key=lambda each: each[0])
+        near = sum(score <= scored[0][0] + spare_bits for score, _ in scored[:length])
+        return [answer for _, answer in scored[: max(near, self._guesses)]]
+
+    def merits(self, test: int, answers: list[Answer]) -> Merits:
+        return merits_of(self._problem.scope.arena, self._sample, self._task.tests[test], answers)
 
     def guesses(self) -> tuple[tuple[Guess, ...], ...]:
         if self._ranked is None:
-            self._ranked = tuple(self._best(*shortlist) if shortlist[0] else () for shortlist in self.shortlists())
+            self._ranked = tuple(self._best(test) if answers else () for test, answers in enumerate(self.answers))
         return self._ranked
 
-    def _best(self, answers: list[Answer], merits: Floats) -> tuple[Guess, ...]:
-        found = chances(merits, task_merits(self._sample))
+    def _best(self, test: int) -> tuple[Guess, ...]:
+        answers = self.shortlist(test)
+        found = chances(self.merits(test, answers))
         order = np.argsort(-found, kind="stable")
         if self._by_loss:  # The paper's method keeps its own order. The ranker has seen few programs that are far off.
             order = np.arange(len(answers))

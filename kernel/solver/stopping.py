@@ -9,16 +9,16 @@ from kernel.solver.ranking import Ranking
 
 FIRST_EVALUATIONS, BITS_PER_DOUBLING, LONGEST_SUFFICIENT = 700, 6.0, 80
 """The score that is good enough rises as work is done. One that is worse than the last never is."""
-LEAST_CONFIDENCE = 0.8
+LEAST_CONFIDENCE = 0.96
 """Of the first two guesses together."""
-SURE, SURE_BITS = 0.96, 14
+SURE, SURE_BITS = 0.99, 14
 """With this confidence, a score may be so much worse."""
 LOOK_AGAIN = 2.5
 """Ranking takes as long as a step, so after a look the next one waits until the work has grown by this factor."""
 OPEN_BITS, HALVING_BITS, LEAST_DOUBT = 50, 25, 0.05
 """With an exact program of the first score and no confidence, further work changes the guesses as often as it does
-with no program. That chance goes with the doubt, and halves with every `HALVING_BITS` less."""
-HOPED_CONFIDENCE = 0.8
+with no program. That chance goes with the root of the doubt, and halves with every `HALVING_BITS` less."""
+HOPED_CONFIDENCE = 0.96
 """What a program is taken to have until the first look at it."""
 
 
@@ -27,7 +27,7 @@ def deserved_share(score: int, confidence: float) -> float:
 
     That holds because each doubling of the work is about as likely as the last to change the guesses.
     """
-    return float((1 - confidence + LEAST_DOUBT) * 2 ** ((score - OPEN_BITS) / HALVING_BITS))
+    return float((math.sqrt(max(1 - confidence, 0)) + LEAST_DOUBT) * 2 ** ((score - OPEN_BITS) / HALVING_BITS))
 
 
 class StopRule:

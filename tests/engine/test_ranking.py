@@ -5,12 +5,15 @@ from grids import grid
 from made_tasks import cell_rule, exemplar, made
 
 from kernel.dsl.arena import Arena
+from kernel.dsl.program import parse
 from kernel.prior.costs import correction_bits
 from kernel.solver.chances import likeness_odds
+from kernel.solver.contexts import CONTEXTS, MIXED_CASES, OUTCOMES, WRONG_CELLS, contradictions
+from kernel.solver.equations import RELATIONS, broken_counts
+from kernel.solver.likeness import unlikeness
 from kernel.solver.patterns import KINDS, novelty
-from kernel.solver.search import solve_task
+from kernel.solver.search import TaskSearch, solve_task
 from kernel.solver.settings import Settings
-from kernel.task import Pair
 
 
 def test_one_wrong_pair_of_several_costs_less_than_its_errors_spread_or_than_one_of_two():
@@ -29,9 +32,42 @@ def test_a_short_rule_that_misses_a_whole_pair_comes_first():
     assert best.bits < other.bits
 
 
-def test_a_recolouring_that_no_pair_shows_is_new():
-    pairs = [Pair(grid("1.1"), grid(text)) for text in ("2.2", "2.2", "2.2", "2.3", "4.4")]
-    assert novelty(pairs, 2, True)[:, KINDS.index("recolourings")].tolist() == [0, 0, 0, 0.5, 1]
+def test_a_recolouring_that_no_pair_shows_contradicts_them():
+    outputs = [grid(text) for text in ("2.2", "2.2", "2.2", "2.3", "4.4")]
+    counts = contradictions([grid("1.1")] * 5, outputs, [0] * 5, trained=2)
+    by_area = counts[:, :, OUTCOMES.index("colour"), CONTEXTS.index("area")]
+    assert by_area[:, WRONG_CELLS].tolist() == [0, 0, 0, 1, 2]
+    assert by_area[:, MIXED_CASES].tolist() == [0, 0, 0, 1, 0]
+    assert not counts[:, WRONG_CELLS, OUTCOMES.index("edit")].any()
+
+
+def test_a_shape_is_new_unless_its_own_input_or_another_output_has_it_however_turned():
+    inputs = [grid("11. ... ..."), grid("... .1. ..."), grid("111 ... ...")]
+    outputs = [grid(text) for text in ("11. ... ...", "22. 2.. ...", "1.. 1.. 1..", "... ..3 .33", "11. 11. ...")]
+    found = novelty(inputs, [*inputs, inputs[-1], inputs[-1]], outputs, [0] * 5)[:, :, KINDS.index("forms")]
+    assert found.tolist() == [[0, 0], [1, 1], [0, 0], [1, 0], [1, 1]]
+
+
+def test_a_guess_breaks_a_relation_that_holds_in_every_pair():
+    others, twice, constant = np.array([[2, 3, 5, 4, 4], [4, 6, 10, 8, 7], [1, 1, 1, 1, 2]])[:, :, None]
+    kept, broken = broken_counts([twice, constant], others, trained=3)
+    assert not kept.any()
+    assert np.argwhere(broken).tolist() == [[RELATIONS.index("multiple"), 0]]
+
+
+def test_the_unlikeness_of_a_guess_does_not_depend_on_the_others():
+    task, answer = made(exemplar)
+    guesses = [task.tests[0], answer[:5, :7], answer]
+    together = unlikeness(Arena(), task.train, task.tests[0], guesses)
+    assert np.allclose(together, [unlikeness(Arena(), task.train, task.tests[0], [one])[0] for one in guesses])
+
+
+def test_a_program_that_is_offered_again_with_a_discount_counts_once():
+    ranking = TaskSearch(made(cell_rule)[0], Settings(evaluations=10_000)).ranking
+    for discount in (0, 3):
+        ranking.offer(parse("turn(flip_x)").term, discount)
+    [answer] = ranking.answers[0].values()
+    assert [one.discount for one in answer.candidates] == [3]
 
 
 def test_the_true_output_is_more_like_the_pairs_than_one_that_is_half_done_or_specked():

@@ -28,12 +28,12 @@ def rule(ranking, used, spent=1000, asked=0.0):
 @pytest.mark.parametrize(
     ("score", "confidence", "used", "reason"),
     [
-        (50, 0.9, 0.3, "seconds"),
-        (50, 0.5, 0.3, None),
-        (50, 0.5, 0.6, "seconds"),
-        (25, 0.5, 0.3, "seconds"),
-        (110, 0.5, 0.99, None),
-        (25, 0.9, 0.0, None),
+        (50, 0.99, 0.3, "seconds"),
+        (50, 0.75, 0.3, None),
+        (50, 0.75, 0.6, "seconds"),
+        (25, 0.75, 0.3, "seconds"),
+        (110, 0.75, 0.99, None),
+        (25, 0.99, 0.0, None),
     ],
 )
 def test_a_better_answer_gets_a_smaller_share_of_the_seconds(score, confidence, used, reason):
@@ -41,7 +41,7 @@ def test_a_better_answer_gets_a_smaller_share_of_the_seconds(score, confidence, 
 
 
 def test_a_short_and_trusted_program_is_solved_whatever_the_budget():
-    assert rule(Held(25, 0.9), used=0.0, spent=50_000).reason() == "solved"
+    assert rule(Held(25, 0.98), used=0.0, spent=50_000).reason() == "solved"
 
 
 def test_a_search_that_asks_for_confidence_uses_all_its_seconds():
