@@ -36,7 +36,8 @@ class Bank:
         self._arena, self._depth = scope.arena, scope.arena.depth
 
     def __getitem__(self, name: str) -> list[Entry]:
-        return list(self.pools[name] if name in self.pools else self.pool(name))
+        pool = self.pools[name] if name in self.pools else self.pool(name)
+        return pool if isinstance(pool, list) else Entries.of(pool).listed()
 
     def pool(self, name: str) -> Entries:
         """A pool with none of its terms built yet."""

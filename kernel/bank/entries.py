@@ -41,11 +41,13 @@ def shortest(entries: Iterable[Entry]) -> list[Entry]:
 class Entries(Sequence[Entry]):
     """Entries as rows of numbers. Few of them are ever chosen, so a term is built when it is first asked for."""
 
-    __slots__ = ("_build", "_terms", "rows")
+    __slots__ = ("_build", "_listed", "_terms", "rows")
 
     def __init__(self, rows: Ints, build: Callable[[int], Term]) -> None:
         """A row starts with a value and its bits. `build` makes the term of the row at an index."""
-        self.rows, self._build, self._terms = rows, build, dict[int, Term]()
+        self.rows, self._build = rows, build
+        self._terms: dict[int, Term] = {}
+        self._listed: list[Entry] | None = None
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Entries":
@@ -80,6 +82,12 @@ class Entries(Sequence[Entry]):
             self._terms[index] = self._build(index)
         return self._terms[index]
 
+    def listed(self) -> list[Entry]:
+        """With all their terms."""
+        if self._listed is None:
+            self._listed = [Entry(row[0], row[1], self.term(at)) for at, row in enumerate(self.rows.tolist())]
+        return self._listed
+
     def at(self, indexes: Ints) -> "Entries":
         return Entries(self.rows.take(indexes, 0), lambda index: self.term(int(indexes[index])))
 
@@ -97,7 +105,7 @@ class Entries(Sequence[Entry]):
         return Entry(value, bits, self.term(int(index) % len(self.rows)))
 
     def __iter__(self) -> Iterator[Entry]:
-        return (Entry(row[0], row[1], self.term(at)) for at, row in enumerate(self.rows.tolist()))
+        return iter(self.listed())
 
 
 NO_ENTRIES = Entries.of([])

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel.bank.entries import Candidates, Entries, bits_of, entry, values_of
-from kernel.dsl.piece import CLEAR, Ints, Piece, zeros
+from kernel.dsl.piece import CLEAR, CLEAR_WORD, Ints, Piece, address, zeros
 from kernel.dsl.store import read_piece, span
 from kernel.dsl.terms import Term, call, colour
 from kernel.fit.bitsets import Rows
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.cell_states import COVERED, EXPOSED, HIDDEN, KIND, ON_GROUND, WANTED, cell_states
 from kernel.fit.object_set import ObjectSet
-from kernel.jit import compiled, lean_helper
+from kernel.jit import compiled, lean_helper, word_at
 
 Verdicts = NDArray[np.int16]
 
@@ -56,7 +56,12 @@ def _tally(tallies: Ints, piece: Piece, start: int, height: int, width: int, tar
     for ink in range(OWN):
         tallies[ink] = 0
     for i in range(max(-piece.y, 0), min(piece.cells.shape[0], height - piece.y)):
-        for j in range(max(-piece.x, 0), min(piece.cells.shape[1], width - piece.x)):
+        left, right = max(-piece.x, 0), min(piece.cells.shape[1], width - piece.x)
+        while left + 8 <= right and word_at(address(piece.cells, i, left)) == CLEAR_WORD:
+            left += 8
+        while left + 8 <= right and word_at(address(piece.cells, i, right - 8)) == CLEAR_WORD:
+            right -= 8
+        for j in range(left, right):
             if piece.cells[i, j] != CLEAR:
                 at = np.uint64(start + (i + piece.y) * width + j + piece.x)
                 added = _ADDED[states[at]]

@@ -74,7 +74,7 @@ def _extract(rows: Rows, readings: Ints, valid: Ints, train: int, constants: Row
                 test == Test.ABOVE and reading != Reading.FIELD
             ):
                 continue
-            held = missed = digest = 0
+            held = missed = digest = left = 0
             for word in range(words):
                 if test == Test.EQUAL:
                     sets[found, word] = matching(rows, row, word, constants, level, 0) & valid[word]
@@ -85,11 +85,15 @@ def _extract(rows: Rows, readings: Ints, valid: Ints, train: int, constants: Row
                     sets[found, word] = higher[word]
             for word in range(train):
                 held, missed = held | sets[found, word], missed | (valid[word] & ~sets[found, word])
+                left |= higher[word]
             if held and missed:
-                for word in range(train):
-                    digest = mix(digest + 1, sets[found, word] ^ (valid[word] * (sets[found, 0] & 1)))
+                flip = -(sets[found, 0] & 1)
+                for word in range(train):  # A sum, so that no word waits for the last.
+                    digest += mix(mix(word, sets[found, word] ^ (valid[word] & flip)), 0)
                 about[found, 0], about[found, 1], about[found, 2], about[found, 3] = row, test, max(level, 0), digest
                 found += 1
+            if not left:
+                break
     return found
 
 

@@ -39,26 +39,25 @@ class Painted(NamedTuple):
     """Of the wanted cells, that the first rule mends."""
 
 
-def _sides(objects: ObjectSet, option: Option) -> tuple[Ints, Ints]:
-    """The objects on which an option is right, and those on which it is wrong."""
-    right, wrong = objects.bitset(np.array([option.verdict > 0, option.verdict < 0]))
-    return right, wrong
-
-
 def _best_rules(objects: ObjectSet, groups: list[list[Option]]) -> list[tuple[Term, Rule]]:
     """The actions and conditions that mend most for their length; then the rivals of the first."""
+    if not groups:
+        return []
     ranked: list[tuple[float, int, Rule]] = []
+    verdicts = np.array([option.verdict for option, *_ in groups])
+    right, wrong = objects.bitset(verdicts > 0), objects.bitset(verdicts < 0)
+    mended, is_contradicted = verdicts.clip(0).sum(axis=1).tolist(), (verdicts.min(axis=1) < 0).tolist()
     for index, (option, *_) in enumerate(groups):
-        least = option.bits + RULE_BITS + SHORTEST_CONDITION * (option.verdict.min() < 0)
-        if len(ranked) < PROPOSED or option.verdict.clip(0).sum() / least > -ranked[PROPOSED - 1][0]:
-            for rule in objects.rules(*_sides(objects, option), option.bits):
+        least = option.bits + RULE_BITS + SHORTEST_CONDITION * is_contradicted[index]
+        if len(ranked) < PROPOSED or mended[index] / least > -ranked[PROPOSED - 1][0]:
+            for rule in objects.rules(right[index], wrong[index], option.bits):
                 insort(ranked, (-option.verdict[objects.members(rule)].sum() / rule.bits, index, rule))
     objects.charge(len(groups))
     proposals = [(groups[index][0].term(), rule) for _, index, rule in ranked[:PROPOSED]]
     for _, index, rule in ranked[:1]:
         first, *alike = groups[index]
         proposals += [(other.term(), rule) for other in alike[:RIVALS]]
-        proposals += [(first.term(), rival) for rival in objects.rivals(rule, *_sides(objects, first))[:RIVALS]]
+        proposals += [(first.term(), rival) for rival in objects.rivals(rule, right[index], wrong[index])[:RIVALS]]
     return proposals
 
 

@@ -82,10 +82,13 @@ class ObjectSet:
             return [
                 Rule(0, bits + RULE_BITS + LONE_PAIR_BITS * (int((right != 0).sum()) < min(2, len(right))), 0, 0, ())
             ]
-        actions, origins = Actions(right[None], wrong[None], np.array([bits])), self.problem.origins[: len(right)]
-        rules, work = best_rules(self.conditions, actions, self._everyone, self._everyone, origins, EFFORT)
-        self.problem.charge(work)
-        return [rule for rule in rules if not rule.slips]
+        known, key = self.traits.rules, right.tobytes() + wrong.tobytes()
+        if key not in known:
+            actions, origins = Actions(right[None], wrong[None], np.array([bits])), self.problem.origins[: len(right)]
+            rules, work = best_rules(self.conditions, actions, self._everyone, self._everyone, origins, EFFORT)
+            self.problem.charge(work)
+            known[key] = [rule._replace(bits=rule.bits - bits) for rule in rules if not rule.slips]
+        return [rule._replace(bits=rule.bits + bits) for rule in known[key]]
 
     def rivals(self, rule: Rule, right: Ints, wrong: Ints) -> list[Rule]:
         """Rules that do as well as `rule`, but choose other objects on the tests."""

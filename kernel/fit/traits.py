@@ -9,6 +9,7 @@ from kernel.dsl.scope import Scope
 from kernel.dsl.terms import IT, Term, call, colour, literal, number
 from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading, Test
+from kernel.fit.learner import Rule
 from kernel.fit.problem import numbers
 
 MAX_CONDITIONS = 3000
@@ -33,6 +34,8 @@ class Traits:
         readings = np.where(np.arange(len(found)) < self._numeric, Reading.FIELD, Reading.KIND)
         bits = np.concatenate([further.bits, bits_of(written)]) - 3 * (readings == Reading.KIND)
         self.conditions = bitsets.conditions(rows, readings, bits, valid, pairs, MAX_CONDITIONS)
+        self.rules: dict[bytes, list[Rule]] = {}
+        """Those found so far, by the objects that they take and refuse, without the bits of any action."""
 
     def term(self, condition: int, scope: Scope) -> Term:
         """The truth that `condition` stands for, in the `scope` of the objects."""

@@ -79,13 +79,14 @@ class Agenda:
                         self._run(due.job)
                         self._spent[source] += self._search.spent() - before
                         yield due
-            self.unload()
+            for goal in self.goals:
+                goal.unload()
             gc.collect(0)  # The collector is off during a search, which may have no end.
 
-    def unload(self) -> None:
-        """Drop the goals' values. That is quicker than leaving them to the collector."""
-        for goal in self.goals:
-            goal.unload()
+    def clear(self) -> None:
+        """Drop all goals and steps. That is quicker than leaving them to the collector."""
+        self.running, self.goals, self._asleep = None, {}, defaultdict(list)
+        self._queues = {source: [] for source in self._queues}
 
     def _next_source(self) -> str | None:
         waiting, total = [source for source, queue in self._queues.items() if queue], self._search.spent() + HEAD_START

@@ -62,6 +62,8 @@ def compile_all() -> None:
     cookbook()
     prepare_measures()
     prepare_grammars()
+    # Once glibc has freed so large a block, it keeps smaller ones for reuse, so a search touches few new pages.
+    np.empty(30 << 20, np.uint8)
     gc.freeze()
 
 
@@ -132,7 +134,7 @@ def solve_task(task: Task, settings: Settings, known: Sequence[str] = ()) -> Sol
     before = _plugin_calls()
     search = TaskSearch(task, settings, known)
     solution = search.run()
-    search.agenda.unload()
+    search.agenda.clear()
     return replace(solution, uncalled=tuple(name for name, calls in _plugin_calls().items() if calls == before[name]))
 
 
