@@ -115,8 +115,14 @@ def by_frequency(counts: Ints) -> Ints:
 @helper
 def ranked_colour(cells: Grid, rank: int) -> int:
     """The colour at `rank` by frequency, where -1 is the rarest; transparent if there is none."""
-    order = by_frequency(histogram(cells))
-    return order[rank] if -len(order) <= rank < len(order) else CLEAR
+    counts, kinds = histogram(cells), 0
+    for colour in range(10):
+        kinds += counts[colour] > 0
+    if not -kinds <= rank < kinds:
+        return CLEAR
+    for _ in range(rank % kinds):
+        counts[commonest(counts)] = 0
+    return commonest(counts)
 
 
 @lean_helper

@@ -1,6 +1,6 @@
 """Moving a piece to where it belongs."""
 
-from kernel.dsl.piece import CLEAR, NEIGHBOURS, Ints, Piece, blank, cell, copy, draw, histogram, like, nothing, zeros
+from kernel.dsl.piece import CLEAR, Ints, Piece, blank, cell, copy, draw, histogram, like, nothing, zeros
 from kernel.dsl.primitives.arithmetic import sorting
 from kernel.dsl.primitives.copies import Freedom
 from kernel.dsl.primitives.geometry import crop, turn
@@ -9,7 +9,7 @@ from kernel.dsl.registry import primitive
 from kernel.dsl.store import member
 from kernel.dsl.types import Direction, Image, Layers, Mask, Number, Turn, Vector
 from kernel.grid import Grid
-from kernel.jit import helper
+from kernel.jit import helper, lean_helper, popcount
 
 MAX_PLACED = 100
 """Cells in the box of a piece whose place is searched for."""
@@ -52,32 +52,41 @@ def hinge(line: Mask) -> Turn:
 
 
 @helper
-def _contacts(cells: Grid, walls: Grid, y: int, x: int) -> int:
-    """With `cells` at (y, x) of `walls`: the sides that touch; 0 on a clash."""
-    count = 0
+def _row_masks(cells: Grid) -> Ints:
+    """A bit for each solid cell of a row, with an empty row before and after."""
+    masks = zeros(cells.shape[0] + 2)
     for i in range(cells.shape[0]):
         for j in range(cells.shape[1]):
-            if cells[i, j] != CLEAR and walls[y + i, x + j] != CLEAR:
-                return 0
-            for k in range(4 if cells[i, j] != CLEAR else 0):
-                count += cell(walls, y + i + NEIGHBOURS[k][0], x + j + NEIGHBOURS[k][1]) != CLEAR
+            masks[i + 1] |= (cells[i, j] != CLEAR) << j
+    return masks
+
+
+@lean_helper
+def _contacts(rows: Ints, walls: Ints, y: int, x: int) -> int:
+    """With the `rows` of a piece at (y, x) of `walls`: the sides that touch; 0 on a clash."""
+    count = 0
+    for i in range(1, len(rows) - 1):
+        own, level = rows[i] << x, walls[y + i]
+        if own & level:
+            return 0
+        count += popcount(own & walls[y + i - 1]) + popcount(own & walls[y + i + 1])
+        count += popcount(own & level << 1) + popcount(own << 1 & level)
     return count
 
 
 @primitive
 def nestle(image: Image, walls: Mask, freedom: Freedom) -> Image:
     """Move, and turn if free to, to the gap in the box of `walls` where it touches them most."""
-    best, most, least, core = nothing(), 2, 1 << 30, crop(walls)
-    for how in range((8 if freedom & 1 else 1) if image.cells.size <= MAX_PLACED and core.cells.size else 0):
+    best, most, least, masks = nothing(), 2, 1 << 30, _row_masks(walls.cells)
+    for how in range((8 if freedom & 1 else 1) if image.cells.size <= MAX_PLACED else 0):
         cells = turn(image, how).cells  # type: ignore[arg-type]
-        height, width = cells.shape
-        for y in range(core.y - height, core.y + core.cells.shape[0] + 1):
-            for x in range(core.x - width, core.x + core.cells.shape[1] + 1):
-                i, j, far = y - walls.y, x - walls.x, abs(y - image.y) + abs(x - image.x) + 256 * how
-                if 0 <= i <= walls.cells.shape[0] - height and 0 <= j <= walls.cells.shape[1] - width:
-                    count = _contacts(cells, walls.cells, i, j)
-                    if count > most or (count == most and far < least):
-                        best, most, least = Piece(cells, y, x), count, far
+        rows = _row_masks(cells)
+        for i in range(walls.cells.shape[0] - cells.shape[0] + 1):
+            for j in range(walls.cells.shape[1] - cells.shape[1] + 1):
+                y, x, count = walls.y + i, walls.x + j, _contacts(rows, masks, i, j)
+                far = abs(y - image.y) + abs(x - image.x) + 256 * how
+                if count > most or (count == most and far < least):
+                    best, most, least = Piece(cells, y, x), count, far
     return best
 
 

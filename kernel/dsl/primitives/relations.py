@@ -112,6 +112,8 @@ def twin(image: Image, among: Layers, what: Measure) -> Image:
     best, least, own = -1, 1 << 30, measure(image, what)
     for index in range(among.length):
         other = member(among, index)
+        if Measure.SHAPE <= what <= Measure.FORM and other.cells.size != image.cells.size:
+            continue
         if not _is(image, other) and _remoteness(image, other) < least and measure(other, what) == own:
             best, least = index, _remoteness(image, other)
     return member(among, best) if best >= 0 else nothing()

@@ -68,6 +68,8 @@ def adapt(image: Image, size: Size, how: Fit) -> Image:
 @primitive
 def scale(image: Image, factor: Number) -> Image:
     """Make every cell a square of `factor` cells a side."""
+    if factor == 1:
+        return at_origin(image)
     return adapt(image, Step(image.cells.shape[0] * factor, image.cells.shape[1] * factor), Fit.SCALED.value)  # type: ignore[arg-type]
 
 
