@@ -27,6 +27,7 @@ class Candidate(NamedTuple):
     missed: int = 0
     """Training pairs that have any."""
     discount: int = 0
+    length: int = 0
 
 
 @dataclass
@@ -37,9 +38,12 @@ class Answer:
     """Best first."""
     unlikeness: NDArray[np.float64] | None = None
     """Kept from one ranking to the next."""
+    description: tuple[list[float], dict[str, float]] | None = None
+    """The merits and symbols of its programs, kept until another one joins them."""
 
     def add(self, candidate: Candidate, spellings: Container[Term] = ()) -> None:
         """It takes the place of any program that is one of its `spellings`."""
+        self.description = None
         if spellings:
             self.candidates = [one for one in self.candidates if one.term not in spellings]
         insort(self.candidates, candidate, key=lambda one: one.score)

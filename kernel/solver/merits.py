@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel.dsl.arena import Arena
-from kernel.dsl.terms import Term, walk
+from kernel.dsl.terms import Term
 from kernel.grid import Grid
-from kernel.prior import costs
 from kernel.prior.productions import symbol_of
 from kernel.solver.answers import Answer
 from kernel.solver.evidence import accident_chance, is_unlisted, output_bits, untaught_share
@@ -31,8 +30,8 @@ _COUNTED = {
 _PARTS = (*dict.fromkeys(_COUNTED.values()), "conditions", "table rows", "parts")
 PROGRAM_NAMES = (
     *("score", "log score", "support", "supporters", "length", "penalty", "discount", "inexact", "errors", "loss"),
-    *("missed", "misses all", "agreement", "untaught", "unchanged", "exact support", "accident"),
-    *(*_PARTS, "all supporters", "all exact"),
+    *("missed", "misses all", "untaught", "unchanged", "exact support", "accident"),
+    *(*_PARTS, "agreement", "all supporters", "all exact"),
 )
 TASK_NAMES = ("pairs", "one pair", "evidence", "little evidence", "resized", "unlisted")
 LITTLE_BITS = 30
@@ -55,14 +54,21 @@ class Merits(NamedTuple):
     """For each of `TASK_NAMES`."""
 
 
+def _subterms(term: Term) -> list[Term]:
+    """In no useful order, but several times as fast as `walk`."""
+    found = [term]
+    for part in found:
+        found += part.args
+    return found
+
+
 def _parts(term: Term) -> list[float]:
     """Counts of the kinds of part that accidents are made of."""
-    counts: Counter[str | None] = Counter()
-    for part in set(walk(term)):
-        counts[_COUNTED.get(symbol_of(part))] += 1
-        counts["conditions"] += len(part.args) - 1 if part.op == "rule" else 0
-        counts["table rows"] += len(part.data) if part.op == "table" else 0
-        counts["parts"] += 1
+    parts = set(_subterms(term))
+    counts = Counter([_COUNTED.get(symbol_of(part)) for part in parts])
+    counts["conditions"] = sum([len(part.args) - 1 for part in parts if part.op == "rule"])
+    counts["table rows"] = sum([len(part.data) for part in parts if part.op == "table"])
+    counts["parts"] = len(parts)
     return [math.log1p(counts[name]) for name in _PARTS]
 
 
@@ -70,11 +76,9 @@ def _symbols(answer: Answer) -> dict[str, float]:
     read, shares = answer.candidates[:READ_PROGRAMS], dict[str, float]()
     weights = [2 ** ((answer.best.score - one.score) / SYMBOL_BITS) for one in read]
     for one, weight in zip(read, weights, strict=True):
-        parts = [one.term]
-        for part in parts:
-            parts += part.args
-        for symbol in dict.fromkeys(part.op if part.args else symbol_of(part) for part in parts):
-            shares[symbol] = shares.get(symbol, 0.0) + weight / sum(weights)
+        share = weight / sum(weights)
+        for symbol in dict.fromkeys([part.op if part.args else symbol_of(part) for part in _subterms(one.term)]):
+            shares[symbol] = shares.get(symbol, 0.0) + share
     return shares
 
 
@@ -92,13 +96,13 @@ def _agreement(answers: Sequence[Answer]) -> list[float]:
     return shares
 
 
-def _row(task: Task, source: Grid, answer: Answer, agreement: float, evidence: float) -> list[float]:
-    best, score, length = answer.best, answer.score, costs.bits(answer.best.term)
+def _row(task: Task, source: Grid, answer: Answer, evidence: float) -> list[float]:
+    best, score, length = answer.best, answer.score, answer.best.length
     return [
         *(score / 20, 2 * math.log(max(score, 0) + 10), (best.score - score) / 4, math.log(len(answer.supporters))),
         *(length / 20, math.sqrt(answer.penalty) / 2, best.discount > 0),
         *(best.errors > 0, math.log1p(best.errors), math.sqrt(min(best.loss, 1)) * 3),
-        *(best.missed / len(task.train), best.missed == len(task.train), 3 * agreement),
+        *(best.missed / len(task.train), best.missed == len(task.train)),
         *(untaught_share(task, source, answer.grid) > 0, np.array_equal(source, answer.grid)),
         *(math.log1p(sum(not one.errors for one in answer.supporters)), accident_chance(length, evidence)),
         *_parts(best.term),
@@ -111,12 +115,16 @@ def merits_of(arena: Arena, task: Task, source: Grid, answers: Sequence[Answer])
             answer.unlikeness = row
     pairs, bits = len(task.train), output_bits(task)
     little, resized = max(1 - bits / LITTLE_BITS, 0), any(x.shape != y.shape for x, y in task.train)
-    rows = [_row(task, source, *each, bits) for each in zip(answers, _agreement(answers), strict=True)]
+    described = [one.description or (_row(task, source, one, bits), _symbols(one)) for one in answers]
+    for answer, description in zip(answers, described, strict=True):
+        answer.description = description
     # Against the most that any answer has, since a longer search finds more programs for every answer.
     counts = np.log([[len(one.candidates), 1 + sum(not each.errors for each in one.candidates)] for one in answers])
     return Merits(
-        np.hstack([np.array(rows, float), counts - counts.max(axis=0)]),
-        [_symbols(answer) for answer in answers],
+        np.column_stack(
+            [[row for row, _ in described], 3 * np.array(_agreement(answers)), counts - counts.max(axis=0)]
+        ),
+        [symbols for _, symbols in described],
         np.array([answer.unlikeness for answer in answers]),
         np.array([math.log(pairs), pairs == 1, math.log1p(bits), little, resized, is_unlisted(task, source)]),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Ranking:
         self._task, self._problem, self._by_loss = task, problem, by_loss
         self._sample, self._guesses = sample(task), guesses
         self._ranked: tuple[tuple[Guess, ...], ...] | None = None
+        self._text = cache(simplified_text)
         self._invariants = Invariants(task.train)
         self.answers: list[dict[tuple[int, bytes], Answer]] = [{} for _ in task.tests]
         self.offered: dict[Term, int] = {}
@@ -88,7 +90,8 @@ class Ranking:
             given = [self._answer(image, test, digest) for test, digest in enumerate(digests)]
         wrong = (np.minimum(gaps, 1) * problem.output_shapes.prod(axis=1)).round().astype(int).tolist()
         loss, errors, missed = float(gaps.mean()), sum(wrong), sum(map(bool, wrong))
-        score = costs.bits(term) - discount + costs.correction_bits(wrong)
+        length = costs.bits(term)
+        score = length - discount + costs.correction_bits(wrong)
         score += round(1e4 * loss) if self._by_loss else 0
         worst, improved = 0, False
         for test, answer in enumerate(given):
@@ -96,7 +99,7 @@ class Ranking:
                 worst = MAX_BITS
                 continue
             may_repeat = self._recalled and any(one.term in self._recalled for one in answer.supporters)
-            candidate = Candidate(int(score) + answer.penalty, loss, term, errors, missed, discount)
+            candidate = Candidate(int(score) + answer.penalty, loss, term, errors, missed, discount, length)
             answer.add(candidate, (term, simplify(term)) if may_repeat else (term,) if earlier >= 0 else ())
             self.answers[test][len(answer.grid), answer.grid.tobytes()] = answer
             worst, improved = max(worst, candidate.score), improved or answer.best is candidate
@@ -144,9 +147,8 @@ class Ranking:
         if self._by_loss:  # The paper's method keeps its own order. The ranker has seen few programs that are far off.
             order = np.arange(len(answers))
             found *= [math.exp(-100 * answer.best.loss) / 4 if answer.best.loss else 1 for answer in answers]
-        return tuple(_guess(answers[at], found[at]) for at in order[: self._guesses].tolist())
+        return tuple(self._guess(answers[at], found[at]) for at in order[: self._guesses].tolist())
 
-
-def _guess(answer: Answer, chance: float) -> Guess:
-    best = answer.best
-    return Guess(answer.grid, simplified_text(best.term), best.loss, best.score, math.floor(1000 * chance) / 1000)
+    def _guess(self, answer: Answer, chance: float) -> Guess:
+        best = answer.best
+        return Guess(answer.grid, self._text(best.term), best.loss, best.score, math.floor(1000 * chance) / 1000)
