@@ -1,6 +1,5 @@
 """Idioms: the patterns that several tasks' programs have in common, each in the earliest pool that it pays for."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from math import ceil, prod
 from typing import NamedTuple
@@ -34,7 +33,7 @@ class Level(NamedTuple):
     holders: tuple[str, ...]
     """What these hold, the search has by the time that it comes to the pool."""
     most_values: float
-    """For each further task that it serves, an idiom may add so many values."""
+    """For each further task that it serves, an idiom may add so many values: about what the written lines there do."""
 
 
 class Want(NamedTuple):
@@ -112,16 +111,26 @@ def _inner_wants(examples: Iterable[Example], pool: str) -> Iterator[Want]:
 class Miner:
     def __init__(self, sizes: Mapping[str, float]) -> None:
         """`sizes` has the mean size of each pool that may be a hole."""
-        self._sizes, self._holes = sizes, dict[str, dict[str, float]]()
+        self._sizes, self._sources = sizes, {name: cookbook().sources(name) for name in sizes}
+        """With what the idioms so far take, lest two pools come to be made from each other."""
 
-    def shapes(self, want: Want, pool: str) -> dict[Shape, tuple[str, ...]]:
-        """The shapes that the `pool` could take, of what is wanted, each with its constants."""
-        given = cookbook()[pool].free | {*VARIABLES, "COLOUR"}
-        if pool not in self._holes:
-            usable = (name for name in self._sizes if cookbook()[name].free <= given)
-            self._holes[pool] = {name: self._sizes[name] for name in usable if pool not in cookbook().sources(name)}
-        found = Generaliser(want.example.held, self._holes[pool]).patterns(want.term)
-        return dict(shape_of(one.term) for one in found if free_names(one.term) <= given)
+    def _shapes(self, level: Level, wants: list[Want]) -> dict[Shape, dict[int, tuple[str, ...]]]:
+        """The shapes that the level's pool could take, each with the indexes of its wants and their constants."""
+        given, found = cookbook()[level.pool].free | {*VARIABLES, "COLOUR"}, dict[Shape, dict[int, tuple[str, ...]]]()
+        usable = (name for name, sources in self._sources.items() if level.pool not in sources)
+        holes = {name: self._sizes[name] for name in usable if cookbook()[name].free <= given}
+        for at, (example, term) in enumerate(wants):
+            held = example.held.get(term)
+            if held is not None and held.isdisjoint((*level.holders, *VARIABLES)) and _pool_for(term, level.pool):
+                patterns = (one.term for one in Generaliser(example.held, holes).patterns(term))
+                for shape, constants in (shape_of(one) for one in patterns if free_names(one) <= given):
+                    found.setdefault(shape, {})[at] = constants
+        return found
+
+    def _note_sources(self, pool: str, shape: Shape) -> None:
+        taken = set[str]().union(*(self._sources[hole] for hole in shape.holes))
+        for sources in self._sources.values():
+            sources |= taken if pool in sources else set()
 
     def _idiom(self, pool: str, shape: Shape, served: Mapping[int, tuple[str, ...]], tasks: int) -> Idiom:
         choices = list(ranges(served.values()))
@@ -130,28 +139,22 @@ class Miner:
 
     def mine(self, level: Level, wants: list[Want]) -> tuple[list[Idiom], list[Want]]:
         """The idioms that serve most tasks for their size, one after another; and the wants that they leave."""
-        by_shape: dict[Shape, dict[int, tuple[str, ...]]] = defaultdict(dict)
-        for at, want in enumerate(wants):
-            held = want.example.held.get(want.term)
-            if held is not None and held.isdisjoint((*level.holders, *VARIABLES)) and _pool_for(want.term, level.pool):
-                for shape, constants in self.shapes(want, level.pool).items():
-                    by_shape[shape][at] = constants
-        idioms, done = list[Idiom](), set[int]()
+        by_shape, idioms, done = self._shapes(level, wants), list[Idiom](), set[int]()
         while True:
-            options = []
+            options: dict[Shape, tuple[float, int, Idiom]] = {}
             for shape, served in by_shape.items():
                 weights = {wants[at].example.task: wants[at].example.weight for at in served}
                 if len(weights) >= LEAST_TASKS:
                     idiom = self._idiom(level.pool, shape, served, len(weights))
                     # Any one task suggests many patterns, so only the further ones are evidence.
                     worth = sum(weights.values()) * (1 - 1 / len(weights)) * level.most_values
-                    options.append((worth - idiom.size - LINE_VALUES, -len(idiom.text), idiom, shape))
-            if not options or (best := max(options))[0] <= 0:
+                    options[shape] = worth - idiom.size - LINE_VALUES, -len(idiom.text), idiom
+            if not options or options[best := max(options, key=options.__getitem__)][0] <= 0:
                 return idioms, [want for at, want in enumerate(wants) if at not in done]
-            idioms.append(best[2])
-            done |= by_shape[best[3]].keys()
-            left = ({at: one for at, one in by_shape[shape].items() if at not in done} for *_, shape in options)
-            by_shape = dict(zip((shape for *_, shape in options), left, strict=True))
+            idioms.append(options[best][2])
+            self._note_sources(level.pool, best)
+            done |= by_shape[best].keys()
+            by_shape = {shape: {at: one for at, one in by_shape[shape].items() if at not in done} for shape in options}
 
 
 def hole_pools() -> list[str]:

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from kernel.bank.cookbook import IDIOMS, Cookbook, RecipeError, cookbook
+from kernel.dsl.parser import parse_term
 from kernel.dsl.printer import text
 from kernel.dsl.program import parse
+from kernel.dsl.terms import VARIABLES
 from kernel.learning.corpus import Solved, Written, corpus
 from kernel.learning.holdings import Survey
-from kernel.learning.idioms import fit_idioms
+from kernel.learning.idioms import Example, Level, Miner, Want, fit_idioms
 from kernel.learning.records import Lesson, record
 from kernel.solver.search import solve_task
 from kernel.solver.settings import Settings
@@ -105,6 +107,18 @@ def test_one_task_makes_no_idiom_and_nor_does_what_the_first_level_holds():
 def test_what_many_tasks_take_from_a_late_level_moves_to_an_earlier_one():
     heading, line = mined(*["paint({always: roll(input, down)})"] * 8)
     assert heading.startswith("NEAR_IMAGE +") and line.startswith("roll(")
+
+
+def test_two_pools_are_never_made_from_each_other():
+    def wants(program, inner, pool):
+        term = parse_term(program, VARIABLES)[0]
+        held = {term: set(), parse_term(inner, VARIABLES)[0]: {pool}}
+        return [Want(Example(task, 9, term, held), term) for task in "ab"]
+
+    miner, deep = Miner({"BOX": 1, "PIVOT": 1}), "box(box(box(box(figure))))"
+    (first,), _ = miner.mine(Level("BOX", (), 9), wants(f"crop({deep})", deep, "PIVOT"))
+    assert first.text == "crop(PIVOT)"
+    assert not miner.mine(Level("PIVOT", (), 9), wants(f"middle({deep})", deep, "BOX"))[0]
 
 
 def test_mining_sets_the_shipped_idioms_aside_and_puts_them_back():
