@@ -11,15 +11,16 @@ from kernel.dsl.terms import Term, call, literal, walk
 from kernel.fit.action_scorer import ActionScorer
 from kernel.fit.bitsets import Reading, count
 from kernel.fit.features import useful
-from kernel.fit.object_set import manageable, member_counts
+from kernel.fit.object_set import member_counts
 from kernel.fit.problem import grids_of
 from kernel.goals.fitters.cells import learn_and_paint, progress
 from kernel.goals.fitters.images import try_images
-from kernel.goals.fitters.objects import rules_over, scoring
+from kernel.goals.fitters.objects import rules_over, scoring, segmentations
 from kernel.goals.goal import Facts, Goal, Learned
 from kernel.goals.methods import Step, Work, method
 
-KEPT, PICTURES, MOST_ENTRIES = 4, 12, 24
+SEGMENTATIONS, KEPT, PICTURES, MOST_ENTRIES = 2, 4, 12, 24
+"""How many segmentations are tried, how many images and pictures of objects go on, and how long a key may be."""
 LEAST_SHARE = 0.4
 """Of the wrong cells, an image or a rule must explain this much."""
 MOST_SUBSTITUTIONS = 120
@@ -75,7 +76,7 @@ def keys(goal: Goal) -> Work:
         yield Step("keyed colours", key_facts(goal))
         if 2 * count(goal.layout.wrong & goal.layout.figure) > count(goal.layout.wrong):
             paint_with(goal, "KEYED_IMAGE")
-        for rank, layers in enumerate(one for one in goal.bank["KEYED_OBJECTS"] if manageable(goal.problem, one)):
+        for rank, layers in enumerate(segmentations(goal, "PLAIN_OBJECTS")[:SEGMENTATIONS]):
             yield _objects(goal, layers.term, {text(layers.term): 1, "rank": math.log2(1 + rank)})
 
 
