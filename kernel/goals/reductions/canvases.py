@@ -44,13 +44,14 @@ def filled(goal: Goal, canvas: Term) -> Term:
 
 
 def on_canvas(goal: Goal, canvas: Term, bits: int, reduction: str, **facts: float) -> Goal:
-    return goal.redefined(reduction, Definitions(goal.definitions.background, filled(goal, canvas)), bits, **facts)
-
-
-def _pose(goal: Goal, canvas: Sized, facts: Facts) -> Goal:
+    """The goal of painting on `canvas`, with the other images of its size as features."""
     images = {*goal.images.shortest()[:LENT_SHORTEST], *(one for one, _ in goal.images.canvases()[:LENT_PROMISING])}
     lent = [Learned(one.term, one.bits, Reading.IMAGE) for one in goal.images.kept if one in images]
     if not goal.aligned:
         lent += [Learned(one.term, one.bits, Reading.FIELD) for one in sized_bank(goal)["SIZED_FIELD"]]
-    subgoal = on_canvas(goal, canvas.term, canvas.bits, "canvas", **facts)
+    subgoal = goal.redefined(reduction, Definitions(goal.definitions.background, filled(goal, canvas)), bits, **facts)
     return subgoal.lending(one._replace(term=goal.definitions.written_out(one.term)) for one in lent)
+
+
+def _pose(goal: Goal, canvas: Sized, facts: Facts) -> Goal:
+    return on_canvas(goal, canvas.term, canvas.bits, "canvas", **facts)

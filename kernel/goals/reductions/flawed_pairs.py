@@ -18,7 +18,7 @@ MAX_DROPPED = 5
 @method()
 def flawed_pairs(goal: Goal) -> Work:
     pairs = len(goal.examples.outputs)
-    if pairs < LEAST_PAIRS_FOR_FLAW or len(goal.route) > 1 or not set(goal.route) <= {"canvas"}:
+    if pairs < LEAST_PAIRS_FOR_FLAW or len(goal.route) > 1 or not set(goal.route) <= {"canvas", "window"}:
         return
     yield Step("flawed pairs")
     shares = _shares_left(goal) if goal.aligned else np.full(pairs, 1 / pairs)

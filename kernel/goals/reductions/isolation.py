@@ -52,7 +52,9 @@ def _isolated(goal: Goal, route: str, term: Term) -> Work:
         if term == _COLOURS:
             shares = {at: output == inputs[members[at]][own][0] for at, own in enumerate(solid)}
         else:
-            shares = _shares(solid, scope.arena.pieces(patches, pair))
+            pieces = scope.arena.pieces(patches, pair)
+            problem.charge(5 * len(pieces) * len(members))
+            shares = _shares(solid, pieces)
         outputs |= {members[at]: np.where(own, output, ground).astype(np.uint8) for at, own in shares.items()}
     problem.charge(30 * inner.size)
     trained = int(counts[: problem.pairs].sum())
