@@ -1,155 +1,145 @@
-"""Evolution inside the full method. An individual is one expression, rewarded for what it explains.
-
-Each island has its own scope, leaves and fitness. Its winners join the features, and a refit follows.
-"""
+"""Evolution inside the full method: populations breed the parts of a program, and the fitters finish their best."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, islice
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
-from kernel.bank.entries import Candidates, Charge, Entry, bits_of, entry, shortest, values_of
+from kernel.bank.entries import Candidates, entry
+from kernel.breeding.cases import Cases, making, painting
+from kernel.breeding.population import Population
 from kernel.dsl.piece import Ints
-from kernel.dsl.scope import Scope
-from kernel.dsl.terms import FIGURE, GRID, IT, Term
-from kernel.evolution import loop
-from kernel.evolution.genome import below, phenotype, tabulate
-from kernel.evolution.grammar import Production, derive
-from kernel.evolution.operators import Errors
+from kernel.dsl.terms import GRID, IT, Term, call, for_each, literal
+from kernel.evolution.genome import below
 from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading
-from kernel.fit.distances import distances, mismatch
-from kernel.fit.features import useful
-from kernel.fit.object_rules import object_rules
-from kernel.goals.fitters.cells import learn_and_paint, level_features
-from kernel.goals.fitters.enumeration import aims
-from kernel.goals.fitters.images import try_images
-from kernel.goals.fitters.objects import as_features, scoring, segmentations, stock
+from kernel.fit.cell_rules import BLANK
+from kernel.fit.object_set import manageable
+from kernel.goals.fitters.cells import learn_and_paint, level_features, progress
+from kernel.goals.fitters.images import sized_bank, try_images
+from kernel.goals.fitters.objects import MASK_BITS, rules_over, scoring
 from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
+from kernel.prior import costs
 
-WINNERS = 40
-INDIVIDUALS = 6000
-"""How many an island breeds before a refit."""
-LENGTH_SCALE = 60
-"""A genome of so many genes must explain twice as much as a bare leaf."""
+VISIT, LONGEST_VISIT = 20_000, 80_000
+"""The evaluations between two refits, at first and at most."""
+ELITE, LOOPS_REFITTED = 5, 3
+NEWEST_SEEDS = 400
+NEW_AIM = 0.7
+"""What the best partial program leaves becomes an aim once it shares less than this with every other."""
+MAX_AIMS = 5
+LEFT_BITS = 100
+"""What mending all of the canvas's errors is taken to cost, in choosing that program."""
+DEBUG = []
+_AREA = literal("area")
 
-Leaves = Mapping[str, Iterable[Entry]]
-"""For some non-terminals, the bank's entries that they may stand for."""
+
+@method()
+def evolution(goal: Goal) -> Work:
+    if not goal.aligned:
+        yield _island(goal, None, "outputs")
+        return
+    yield Step("aims of evolution", progress(goal))
+    aims, seen = [_drawn(goal, goal.layout.wrong)], 0
+    if aims[0].any():
+        yield _island(goal, aims[0], "changes")
+    while len(aims) < MAX_AIMS and "residual" not in goal.search.without:
+        if len(goal.partials) > seen:
+            seen, most = len(goal.partials), bitsets.count(goal.layout.wrong)
+            best = min(goal.partials.values(), key=lambda fit: fit.bits + LEFT_BITS * fit.errors / most)
+            left = _drawn(goal, goal.layout.everything & ~_right(goal, best.term))
+            if _is_general(goal, left) and all(_shared(left, aim) < NEW_AIM for aim in aims):
+                aims.append(left)
+                facts = {"left": best.errors / most, "partial": best.bits / 30 - 1}
+                yield _island(goal, left, "residual", rank=math.log2(len(aims) - 1), **facts)
+        yield None
 
 
-def _visits(goal: Goal, island: str) -> Iterator[Step]:
-    return (Step(island, {"turn": math.log2(1 + turn)}) for turn in (count() if len(goal.route) < 2 else ()))
+def _right(goal: Goal, image: Term) -> Ints:
+    with goal.search.arena.temporary():
+        (right,), _ = goal.layout.compare(goal.layout.rows([goal.problem.scope.value(image)], False))
+    return right
 
 
-def _random(goal: Goal, limit: int) -> int:
+def _drawn(goal: Goal, cells: Ints) -> Ints:
+    """Without those that are erased, unless all are. They are seldom the hard part, and would drown the others."""
+    return drawn if (drawn := cells & ~_right(goal, BLANK)).any() else cells
+
+
+def _is_general(goal: Goal, cells: Ints) -> bool:
+    """Errors in a few pairs only are the mark of an accident."""
+    origins = goal.layout.origins
+    return len(set(origins[cells != 0].tolist())) >= 0.7 * len(set(origins.tolist()))
+
+
+def _shared(one: Ints, other: Ints) -> float:
+    return bitsets.count(one & other) / bitsets.count(one | other)
+
+
+def _populate(goal: Goal, wanted: Ints | None) -> Population:
+    problem, size = goal.problem, call("size", GRID)
+    if wanted is None:
+        cases: Cases = making(problem)
+        size = next((one.term for one in sized_bank(goal)["SIZE"]), size)
+        seeds = [one.term for pool in ("WHOLE_IMAGE", "SIZED_IMAGE") for one in goal.bank[pool]]
+    else:
+        cases = painting(goal.layout, problem.pairs, wanted)
+        seeds = [one.term for one, reading in level_features(goal, 1) if reading != Reading.FIELD]
+    colours = [*problem.palette(problem.canvas), *problem.palette(problem.outputs)]
     with np.errstate(over="ignore"):
-        return int(below(goal.search.random, limit))
+        population = Population(cases, colours or [1], size, int(below(goal.search.random, 1 << 30)))
+    population.admit(problem, [term for term in seeds if term.args])
+    return population
 
 
-def _aim(goal: Goal) -> Ints:
-    return aims(goal)[-bool(_random(goal, 3))]
+def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
+    population, select = None, "breeding" not in goal.search.without
+    news, images, risen, standing = 0, 0, 0, 0.0
+    for turn in count():
+        facts |= {"turn": math.log2(1 + turn), "stalled": math.log2(1 + turn - risen), **progress(goal)}
+        yield Step(f"evolve {aim}", dict(facts))
+        population = population or _populate(goal, wanted)
+        if not turn:
+            DEBUG.append((goal, aim, population))
+        learned = goal.learned[max(len(goal.learned) - min(goal.news - news, NEWEST_SEEDS), 0) :]
+        others = [one.term for one in (*learned, *goal.images.kept[images:][-NEWEST_SEEDS:]) if one.term.args]
+        with goal.search.arena.temporary():
+            population.admit(goal.problem, list(dict.fromkeys(others)))
+            arrays, work = population.arrays(goal.problem), 0
+            while work < min(VISIT * (1 + turn / 4), LONGEST_VISIT):
+                work += population.advance(goal.problem, arrays, select)
+        _refit(goal, population, wanted)
+        news, images, (share, bits) = goal.news, len(goal.images.kept), population.best
+        risen, standing = (turn + 1, share) if share > standing + 0.02 else (risen, standing)
+        facts |= {"credit": share, "length": bits / 40}
 
 
-def _evolve(
-    goal: Goal, scope: Scope, leaves: Leaves, fitness: loop.Fitness, charge: Charge, individuals: int
-) -> list[Entry]:
-    """The best individuals on each case and in all. The bank's entries take the place of the input."""
-    grammar, known, search = derive(), dict[Term, int](), goal.search
-    for symbol, entries in leaves.items():
-        chosen = shortest(entries)
-        known |= {one.term: one.value for one in chosen}
-        if chosen:
-            grammar[f"Known{symbol}"] = [Production(leaf=one.term, weight=1 + 48 // (one.bits + 2)) for one in chosen]
-            others = [one for one in grammar[symbol] if one.leaf is None]
-            grammar[symbol] = [Production((f"Known{symbol}",), weight=sum(one.weight for one in others)), *others]
-    tables, select, seen = tabulate(grammar), "breeding" not in search.without, []
-    with scope.arena.temporary():
-        run = loop.run(tables, scope, fitness, search.evolution, search.random, select=select, known=known)
-        for generation in islice(run, math.ceil(individuals / search.evolution.population)):
-            seen.append(loop.fittest(generation, WINNERS))
-            charge(len(generation.values))
-    best = loop.fittest(loop.joined(seen), WINNERS).individuals if seen else ()
-    return [entry(scope, phenotype(one, tables)) for one in best]
+def _refit(goal: Goal, population: Population, wanted: Ints | None) -> None:
+    if not (elite := population.elite(ELITE)):
+        return
+    problem = goal.problem
+    with goal.search.arena.temporary():
+        try_images(goal, Candidates.of([entry(problem.scope, term) for term in elite]))
+    if wanted is not None:
+        features = [Learned(term, costs.bits(term), Reading.IMAGE, 1) for term in elite]
+        learn_and_paint(goal, features + _object_features(goal, elite, wanted), 1, 1)
 
 
-@method("cell-island")
-def cell_island(goal: Goal) -> Work:
-    """Masks and images for cell rules."""
-    for step in _visits(goal, "cell island") if goal.aligned else ():
-        yield step
-        wanted, bank = _aim(goal), goal.bank
-
-        def fitness(values: Ints, lengths: Ints, wanted: Ints = wanted) -> Errors:
-            return -goal.layout.explain(values, wanted) / (LENGTH_SCALE + lengths[:, None])
-
-        pictures = [one for one, reading in level_features(goal, 1) if reading != Reading.FIELD]
-        helpful = [one for one, _ in useful(goal.layout, Candidates.of(pictures), wanted, 24).features]
-        leaves = {
-            "Image": [entry(bank.scope, GRID), *bank["SUBJECT"], *bank["SPECIAL"], *helpful],
-            "Layers": bank["REGIONS"],
-            "Colour": bank["KEY_COLOUR"],
-        }
-        winners = _evolve(goal, bank.scope, leaves, fitness, goal.search.charge, INDIVIDUALS)
-        learn_and_paint(goal, [Learned(one.term, one.bits, Reading.IMAGE, 1) for one in winners], 1, 1)
-
-
-@method("object-island", "objects")
-def object_island(goal: Goal) -> Work:
-    """Actions for object rules, under one segmentation."""
-    for step in _visits(goal, "object island") if goal.aligned else ():
-        yield step
-        if not (choices := segmentations(goal, "PLAIN_OBJECTS") * 3 + segmentations(goal, "FURTHER_OBJECTS")):
-            return
-        learn_and_paint(goal, _evolved_rules(goal, choices[_random(goal, len(choices))].term, _aim(goal)), 1)
-
-
-def _evolved_rules(goal: Goal, layers: Term, wanted: Ints) -> list[Learned]:
-    with scoring(goal, layers) as scorer:
-        members, total = scorer.objects, bitsets.count(wanted)
-
-        def fitness(values: Ints, lengths: Ints) -> Errors:
-            promise = scorer.scores(values, np.full(len(values), 20), wanted).promise.max(axis=1, keepdims=True)
-            return -promise / total / (LENGTH_SCALE + lengths[:, None])
-
-        written, bank = stock(scorer, 0), members.bank
-        order = np.argsort(fitness(values_of(written), bits_of(written))[:, 0], kind="stable")
-        helpful = [written[at] for at in order[:12].tolist()]
-        own = [entry(members.scope, term) for term in (IT, FIGURE)]
-        leaves = {
-            "Image": own + bank["MARK"] + bank["BODY"] + bank["PARTNER"] + bank["EXEMPLAR"] + helpful,
-            "Layers": bank["OTHERS"],
-            "Colour": bank["INK"],
-            "Direction": bank["AIM"],
-            "Number": bank["SMALL_NUMBER"] + bank["OWN_AMOUNT"][:6],
-        }
-        individuals = max(INDIVIDUALS * 16 // (members.scope.size + 16), INDIVIDUALS // 4)
-        winners = _evolve(goal, members.scope, leaves, fitness, members.charge, individuals)
-        return as_features(object_rules(scorer, helpful + winners, wanted, goal.max_bits))
-
-
-@method("image-island")
-def image_island(goal: Goal) -> Work:
-    """Whole outputs, and canvases for them."""
-
-    def fitness(values: Ints, lengths: Ints) -> Errors:
-        problem = goal.problem
-        gaps = distances(problem.words, values, problem.outputs, problem.pairs, problem.scope.size)
-        open_bits = mismatch(problem.words, values, problem.outputs, problem.pairs)[1]
-        pattern = np.where(
-            gaps.max(axis=1) <= 1, open_bits / problem.output_shapes.prod(axis=1).sum(), 4 + gaps.max(axis=1)
-        )
-        return np.column_stack([gaps, pattern]) + lengths[:, None] / (20 * LENGTH_SCALE)
-
-    for step in _visits(goal, "image island"):
-        yield step
-        bank = goal.bank
-        canvases = [entry(bank.scope, one.term) for one, _ in goal.images.canvases()[:8]]
-        leaves = {
-            "Image": bank["WHOLE_IMAGE"][:80] + canvases,
-            "Layers": bank["LAYERS"],
-            "Colour": bank["KEY_COLOUR"] + bank["TINT"],
-            "Number": bank["SMALL_NUMBER"] + bank["AMOUNT"][:10],
-        }
-        try_images(goal, Candidates.of(_evolve(goal, bank.scope, leaves, fitness, goal.search.charge, INDIVIDUALS)))
+def _object_features(goal: Goal, elite: Sequence[Term], wanted: Ints) -> list[Learned]:
+    """What object rules make of the bodies of the loops: they find the inks, and which objects act."""
+    bodies, features = defaultdict[Term, list[Term]](list), list[Learned]()
+    for term in elite if "objects" not in goal.search.without else ():
+        if term.op == "place" and term.args[1].op == "for_each":
+            layers, body = term.args[1].args
+            bodies[layers].append(body)
+            acting = call("place", GRID, for_each(IT.data, layers, call("when", IT, call("measure", body, _AREA))))
+            features.append(Learned(acting, MASK_BITS + 4, Reading.MASK, 1))
+    for layers in list(bodies)[:LOOPS_REFITTED]:
+        if manageable(goal.problem, entry(goal.problem.scope, layers)):
+            with scoring(goal, layers) as scorer:
+                actions = [entry(scorer.objects.scope, body) for body in bodies[layers]]
+                features += rules_over(goal, scorer, actions, wanted, with_coats=False)[0]
+    return features
