@@ -1,49 +1,52 @@
-"""The compiled inner loop: make offspring, and run each on pair after pair for as long as it keeps up with its mother."""
+"""The inner loop: make offspring, and run each on pair after pair for as long as it keeps up with its mother."""
 
 import numpy as np
 
 from kernel.bank.waves import BIT
 from kernel.borrowing import borrowed
+from kernel.breeding.codons import ARITY, MAX_CODONS
 from kernel.breeding.credit import TALLY, credit
-from kernel.breeding.genomes import DIGESTS, cost_of, read_outline
-from kernel.breeding.grammar import ARITY, IMPOSSIBLE, MAX_CODONS
+from kernel.breeding.genomes import DIGESTS, ENDS, cost_of, read_outline
+from kernel.breeding.grammar import IMPOSSIBLE
 from kernel.breeding.mutation import Floats, derive, mutate, open_place
 from kernel.breeding.running import SCRATCH, run
-from kernel.dsl.piece import Ints, zeros
+from kernel.dsl.piece import Ints
 from kernel.dsl.store import DIGEST, TOP, mix, span
 from kernel.evolution.genome import below
-from kernel.fit.bitsets import Rows
 from kernel.jit import compiled, helper
 
-# The columns of a brood's plan. A mother of -1 asks for individuals drawn afresh.
+# The columns of a brood's plan. With a mother of -1, its individuals are drawn from the grammar.
 MOTHER, FATHER, PAIR, OFFSPRING = range(4)
+# What is known of a whole individual: its place; the three codons of `place(grid, for_each(`, and how many in a
+# hundred are drawn so; and the places of that loop's list and body.
+ROOT, PLACE, CANVAS, EACH, LOOP_PERCENT, LIST, BODY = range(7)
 TWICE_PERCENT = 15
-"""Of the offspring, that mutate a second time."""
-SEEN_SLOTS = 1 << 17
+"""Of the offspring, so many mutate a second time."""
 LEAST_CREDIT = 0.02
 SURE, RIVAL_COST = 0.85, 6 * BIT
 """Above this credit, an offspring that does just as its mother does may be so much longer: it may guess otherwise."""
-WORDS_PER_EVALUATION, CODONS_PER_EVALUATION = 60, 20
+SEEN_SLOTS = 1 << 17
+WORDS_PER_EVALUATION, CODONS_PER_EVALUATION, CODONS_PER_OFFSPRING = 60, 20, 20
 
-_GRAMMAR = "Tuple((i8[:, ::1], i8[:, ::1], f8[:, ::1], i8[::1], i8[:, ::1], i8[::1]))"
+_INDIVIDUALS = "Tuple((i8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1]))"
+_GRAMMAR = "Tuple((i8[:, ::1], i8[:, ::1], f8[:, ::1], i8[:, ::1], i8[::1], i8[:, ::1], i8[::1]))"
 _CASES = "Tuple((i8[::1], i8[:, ::1], i8[:, ::1], u1[:, ::1], i8[::1]))"
-"""The arena; each leaf's value on each pair; the pairs' frames and planes; the root's place, and `place(grid, `."""
+"""The arena; each leaf's value on each pair and then on each test; the pairs' frames and planes; and the root."""
 _ROOM = "Tuple((i8[::1], i8[::1], i8[:, ::1], i8[:, :, ::1], i8[::1], i8[:, ::1], i8[:, :, ::1]))"
-_INDIVIDUALS = "i8[:, ::1], f8[:, ::1], i8[::1], i8[::1]"
 
 
 def room(seed: int) -> tuple[Ints, ...]:
     """What `breed` works in: the genomes that it has met, the state of its generator, and scratch space."""
     shapes = (SCRATCH, TALLY, MAX_CODONS + 1, (4, MAX_CODONS + 1), (4, 3, MAX_CODONS + 2))
-    return zeros(SEEN_SLOTS), np.array([seed], np.int64), *(np.zeros(shape, np.int64) for shape in shapes)
+    return np.zeros(SEEN_SLOTS, np.int64), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes)
 
 
 @helper
-def _value(genome: Ints, pair: int, rows: Ints, cases: tuple, scratch: Ints) -> int:
-    """The pieces that an individual places on the canvas are judged one by one."""
+def _value(genome: Ints, example: int, rows: Ints, cases: tuple, scratch: Ints) -> int:
+    """Of an individual that places pieces on the canvas, these, so that they are judged one by one."""
     arena, leaves, _, _, root = cases
-    start = 3 if genome[1] == root[1] and genome[2] == root[2] else 1
-    return run(arena, genome, start, rows, leaves[pair], scratch)
+    start = 3 if genome[1] == root[PLACE] and genome[2] == root[CANVAS] else 1
+    return run(arena, genome, start, rows, leaves[example], scratch)
 
 
 @helper
@@ -58,18 +61,46 @@ def _on_tests(genome: Ints, rows: Ints, cases: tuple, scratch: Ints) -> int:
     return digest
 
 
-@compiled(f"void({_INDIVIDUALS}, {_GRAMMAR}, {_CASES})")
-def judge(genomes: Ints, credits: Floats, costs: Ints, guesses: Ints, grammar: tuple, cases: tuple) -> None:
-    """Fill in the `credits` and `costs` of the `genomes`."""
+@helper
+def _family(genome: Ints, outline: Ints, root: Ints) -> int:
+    is_loop = genome[1] == root[PLACE] and genome[2] == root[CANVAS] and genome[3] == root[EACH]
+    family: int = -genome[outline[ENDS, 4]] if is_loop else genome[1]
+    return family
+
+
+@compiled(f"void({_INDIVIDUALS}, i8, i8, {_GRAMMAR}, {_CASES}, {_ROOM})")
+def judge(individuals: tuple, start: int, end: int, grammar: tuple, cases: tuple, room: tuple) -> None:
+    """Fill in the rows from `start` to `end`, which have their genomes."""
+    (genomes, credits, costs, guesses, families), grammar, cases = borrowed((individuals, grammar, cases))
     (arena, _, frames, planes, root), rows = cases, grammar[0]
-    scratch, tally, outline = np.zeros(SCRATCH, np.int64), np.zeros(TALLY, np.int64), np.zeros((3, 65), np.int64)
-    for index in range(len(genomes)):
-        read_outline(genomes[index], rows, root[0], outline)
-        costs[index] = cost_of(genomes[index], rows, grammar[1], outline)
-        guesses[index] = _on_tests(genomes[index], rows, cases, scratch) if costs[index] < IMPOSSIBLE else 0
+    _, _, scratch, tally, _, _, outlines = borrowed(room)
+    for at in range(start, end):
+        read_outline(genomes[at], rows, root[ROOT], outlines[0])
+        costs[at], families[at] = cost_of(genomes[at], grammar, outlines[0]), _family(genomes[at], outlines[0], root)
+        guesses[at] = _on_tests(genomes[at], rows, cases, scratch) if costs[at] < IMPOSSIBLE else 0
         for pair in range(len(frames)):
-            value = _value(genomes[index], pair, rows, cases, scratch) if guesses[index] else 0
-            credits[index, pair] = credit(arena, value, frames[pair], planes, tally) if value else 0.0
+            value = _value(genomes[at], pair, rows, cases, scratch) if guesses[at] else 0
+            credits[at, pair] = credit(arena, value, frames[pair], planes, tally) if value else 0.0
+
+
+@helper
+def _conceive(child: Ints, has_parents: bool, grammar: tuple, root: Ints, room: tuple) -> bool:
+    """The room's `parents` are the mother, the father, space for a child that mutates again, and the father."""
+    _, random, _, _, part, parents, outlines = room
+    if not has_parents:
+        child[0], child[1] = 1, open_place(root[ROOT], 0, 0)
+        if below(random, 100) < root[LOOP_PERCENT]:
+            child[0], child[1], child[2], child[3] = 5, root[PLACE], root[CANVAS], root[EACH]
+            child[4], child[5] = open_place(root[LIST], 0, 0), open_place(root[BODY], 0, 1)
+        return derive(child, parents[:0], outlines, part, grammar, random)
+    first = 0
+    for last in range(int(below(random, 100) >= TWICE_PERCENT), 2):
+        if not mutate(child if last else parents[2], parents[first:], outlines[first:], part, grammar, random):
+            return False
+        if not last:
+            read_outline(parents[2], grammar[0], root[ROOT], outlines[2])
+            first = 2
+    return True
 
 
 @helper
@@ -82,62 +113,39 @@ def _is_new(seen: Ints, key: int) -> bool:
 
 @compiled(f"UniTuple(i8, 3)({_INDIVIDUALS}, i8, i8[:, ::1], f8[:, ::1], {_GRAMMAR}, {_CASES}, {_ROOM})")
 def breed(
-    genomes: Ints,
-    credits: Floats,
-    costs: Ints,
-    guesses: Ints,
-    count: int,
-    plan: Ints,
-    bars: Floats,
-    grammar: tuple,
-    cases: tuple,
-    room: tuple,
+    individuals: tuple, count: int, plan: Ints, bars: Floats, grammar: tuple, cases: tuple, room: tuple
 ) -> tuple[int, int, int]:
     """Add, after the first `count` individuals, the offspring that reach their brood's `bars` over the pairs so far.
 
     The last row of `bars` has, for each pair, a credit that is worth keeping whatever the others give.
-    Returns the new count, the individuals that were run, and the work.
+    Returns the new count, the offspring that were run, and the work.
     """
-    genomes, credits, costs, guesses, grammar, cases = borrowed((genomes, credits, costs, guesses, grammar, cases))
-    (arena, _, frames, planes, root), rows, pairs = cases, grammar[0], credits.shape[1]
-    seen, random, scratch, tally, part, parents, outlines = borrowed(room)
-    top, codons, tried = arena[TOP], 0, 0
+    (genomes, credits, costs, guesses, families), grammar, cases, room = borrowed((individuals, grammar, cases, room))
+    (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = cases, room
+    rows, pairs, top, codons, tried = grammar[0], len(frames), arena[TOP], 0, 0
     for brood in range(len(plan)):
-        mother, first, own_digest = plan[brood, MOTHER], plan[brood, PAIR], 0
-        for which in range(4 * (mother >= 0)):
-            for at in range(MAX_CODONS + 1):
-                parents[which, at] = genomes[plan[brood, which & 1], at]
-            read_outline(parents[which], rows, root[0], outlines[which])
+        mother, first, own_digest, own_cost = plan[brood, MOTHER], plan[brood, PAIR], 0, 0
         if mother >= 0:
+            for which in range(4):
+                for at in range(MAX_CODONS + 1):
+                    parents[which, at] = genomes[plan[brood, which & 1], at]
+                read_outline(parents[which], rows, root[ROOT], outlines[which])
             own_digest = arena[_value(parents[0], first, rows, cases, scratch) + DIGEST]
+            own_cost = costs[mother] + RIVAL_COST * (credits[mother, first] > SURE)
         for _ in range(plan[brood, OFFSPRING]):
             if count == len(genomes) or 2 * (arena[TOP] - top) > len(arena) - arena[TOP]:
                 break
-            child = genomes[count]
-            if mother < 0:
-                child[0], child[1] = 1, open_place(root[0], 0, 0)
-                if below(random, 100) < root[4]:
-                    child[0], child[1], child[2], child[3] = 5, root[1], root[2], root[3]
-                    child[4], child[5] = open_place(root[5], 0, 0), open_place(root[6], 0, 1)
-                made = derive(child, parents[:0], outlines, part, grammar, random)
-            else:
-                twice = below(random, 100) < TWICE_PERCENT
-                made = mutate(parents[2] if twice else child, parents, outlines, part, grammar, random)
-                if made and twice:
-                    read_outline(parents[2], rows, root[0], outlines[2])
-                    made = mutate(child, parents[2:], outlines[2:], part, grammar, random)
-            codons += 20
-            if not made or not rows[child[1], ARITY]:
+            child, codons = genomes[count], codons + CODONS_PER_OFFSPRING
+            if not _conceive(child, mother >= 0, grammar, root, room) or not rows[child[1], ARITY]:
                 continue
-            read_outline(child, rows, root[0], outlines[2])
+            read_outline(child, rows, root[ROOT], outlines[2])
             if not _is_new(seen, mix(outlines[2, DIGESTS, 1], first)):
                 continue
-            costs[count], lead, tried, kept = cost_of(child, rows, grammar[1], outlines[2]), 0.0, tried + 1, False
+            costs[count], lead, tried, kept = cost_of(child, grammar, outlines[2]), 0.0, tried + 1, False
             for step in range(pairs if costs[count] < IMPOSSIBLE else 0):
                 pair = (first + step) % pairs
                 value, codons = _value(child, pair, rows, cases, scratch), codons + child[0]
-                same = not step and arena[value + DIGEST] == own_digest
-                if not value or (same and costs[count] >= costs[mother] + RIVAL_COST * (credits[mother, pair] > SURE)):
+                if not value or (not step and arena[value + DIGEST] == own_digest and costs[count] >= own_cost):
                     break
                 credits[count, pair] = share = credit(arena, value, frames[pair], planes, tally)
                 lead, kept = lead + share - bars[brood, pair], kept or share > bars[-1, pair]
@@ -145,5 +153,6 @@ def breed(
                     break
                 if step == pairs - 1:
                     guesses[count] = _on_tests(child, rows, cases, scratch)
+                    families[count] = _family(child, outlines[2], root)
                     count += guesses[count] != 0
     return count, tried, (arena[TOP] - top) // WORDS_PER_EVALUATION + codons // CODONS_PER_EVALUATION

@@ -4,7 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel.breeding.credit import COVERED_HARM, FULL_HARM, PLANES, RARITY_UNIT, REGION, RESIZED, START, TARGET, TOTAL, WANTED
+from kernel.breeding.credit import (
+    COVERED_HARM,
+    FULL_HARM,
+    PLANES,
+    RARITY_UNIT,
+    REGION,
+    RESIZED,
+    START,
+    TARGET,
+    TOTAL,
+    WANTED,
+)
 from kernel.dsl.piece import Ints
 from kernel.dsl.terms import BACKGROUND
 from kernel.fit.bitsets import Rows, unpack
@@ -41,7 +52,14 @@ def _cases(frames: Ints, resized: bool, target: Rows, wanted: Rows, changed: Row
     planes = np.zeros((PLANES, len(target)), np.uint8)
     planes[:-1] = target.clip(max=9), wanted, np.where(changed, COVERED_HARM, FULL_HARM), figure
     totals = np.add.reduceat(wanted.astype(np.int64), frames[:, START])
-    table = np.column_stack([frames, totals.clip(resized), np.full(len(frames), resized), [_rarities(planes[:, at : at + h * w]) for at, h, w in frames.tolist()]])
+    table = np.column_stack(
+        [
+            frames,
+            totals.clip(resized),
+            np.full(len(frames), resized),
+            [_rarities(planes[:, at : at + h * w]) for at, h, w in frames.tolist()],
+        ]
+    )
     pairs = np.flatnonzero(table[:, TOTAL])[:MAX_CASES]
     return Cases(pairs, table[pairs], planes)
 

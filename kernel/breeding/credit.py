@@ -116,7 +116,9 @@ def credit(arena: Ints, value: int, frame: Ints, planes: Rows, tally: Ints) -> f
     if not frame[RESIZED] or count != 1:
         return share
     height, width = arena[first + 1], arena[first + 2]
-    near = min(height, frame[HEIGHT]) * min(width, frame[WIDTH]) / (max(height, frame[HEIGHT]) * max(width, frame[WIDTH]))
+    near = (
+        min(height, frame[HEIGHT]) * min(width, frame[WIDTH]) / (max(height, frame[HEIGHT]) * max(width, frame[WIDTH]))
+    )
     sides = int(height == frame[HEIGHT]) + int(width == frame[WIDTH])
     if sides == 2:
         return SIZE_CREDIT + (1 - SIZE_CREDIT) * share

@@ -1,7 +1,7 @@
 """Reading a genome: where each subexpression ends, which place it fills, and what the whole costs."""
 
 from kernel.bank.waves import BIT
-from kernel.breeding.grammar import ARITY, KIND, LOOP, OWN_COST, PLACES, SYMBOL
+from kernel.breeding.codons import ARITY, KIND, LOOP, OWN_COST, PLACES, SYMBOL
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import mix
 from kernel.jit import helper
@@ -34,9 +34,9 @@ def read_outline(genome: Ints, rows: Ints, root: int, outline: Ints) -> None:
 
 
 @helper
-def cost_of(genome: Ints, rows: Ints, costs: Ints, outline: Ints) -> int:
+def cost_of(genome: Ints, grammar: tuple, outline: Ints) -> int:
     """By the prior, in units of `BIT`."""
-    total, at = 0, 1
+    rows, costs, total, at = grammar[0], grammar[1], 0, 1
     while at <= genome[0]:
         own, repeated = costs[outline[FILLS, at], rows[genome[at], SYMBOL]] + rows[genome[at], OWN_COST], False
         for earlier in range(1, at if rows[genome[at], ARITY] else 0):

@@ -4,22 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel.bank.waves import BIT
+from kernel.breeding.codons import ARITY, KIND, MAX_CODONS, OTHER, SYMBOL
 from kernel.breeding.genomes import DIGESTS, ENDS, FILLS, place_of
-from kernel.breeding.grammar import (
-    ARITY,
-    CHOICE,
-    COLOUR_POOL,
-    DEPTH_UNIT,
-    IMPOSSIBLE,
-    INDEX_MASK,
-    IS_POOL,
-    KIND,
-    MAX_CODONS,
-    POOL_SLOTS,
-    RECIPES,
-    SYMBOL,
-    TAG_UNIT,
-)
+from kernel.breeding.grammar import COLOUR_POOL, DEPTH_UNIT, IMPOSSIBLE, INDEX_MASK, IS_POOL, POOL_SLOTS, TAG_UNIT
 from kernel.dsl.piece import Ints
 from kernel.evolution.genome import below
 from kernel.jit import helper
@@ -92,7 +79,7 @@ def _borrow(part: Ints, parent: Ints, outline: Ints, place: int, rows: Ints, cos
 @helper
 def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tuple, random: Ints) -> bool:
     """Rewrite the non-terminals of `genome`, from the left. `parents` may be empty. Fails if it grows too long."""
-    rows, costs, chances, templates, pools, palette = grammar
+    rows, costs, chances, starts, templates, pools, palette = grammar
     at, tag = 1, 8
     while at <= genome[0]:
         symbol = -genome[at]
@@ -113,9 +100,9 @@ def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tup
             codon = _drawn(chances, index, random)
             for _ in range(2 * depth - 1):  # The deeper, the likelier a leaf.
                 codon = _drawn(chances, index, random) if rows[codon, ARITY] else codon
-            pool = rows[codon, RECIPES] >> 16 * (index & 1) & INDEX_MASK
-            if rows[codon, KIND] == CHOICE or (pool and below(random, 100) < RECIPE_PERCENT + 15 * depth):
-                if not (pool or rows[codon, RECIPES] >> 32):
+            pool = starts[codon, index & 1]
+            if rows[codon, KIND] == OTHER or (pool and below(random, 100) < RECIPE_PERCENT + 15 * depth):
+                if not pool:
                     return False
                 _push(part, -(IS_POOL + pool + tag * TAG_UNIT))
             else:
@@ -136,9 +123,7 @@ def open_place(place: int, depth: int, tag: int) -> int:
 
 
 @helper
-def _around(
-    part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: tuple, random: Ints
-) -> None:
+def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: tuple, random: Ints) -> None:
     """Another call, with the `whole` expression at `site` as an argument, or else with its arguments where they suit."""
     rows, costs, chances = grammar[:3]
     place, end = outline[FILLS, site], outline[ENDS, site]

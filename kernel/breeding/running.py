@@ -2,7 +2,7 @@
 
 import numba
 
-from kernel.breeding.grammar import ADDRESSES, ARITY, CALL, KIND, LOOP, MAX_CODONS, MEMBER
+from kernel.breeding.codons import ADDRESSES, ARITY, CALL, KIND, LOOP, MAX_CODONS, MEMBER
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import span
 from kernel.jit import call_address, helper

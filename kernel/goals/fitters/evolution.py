@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
 
 from kernel.bank.entries import Candidates, entry
-from kernel.breeding.cases import Cases, making, painting
-from kernel.breeding.population import Population
+from kernel.breeding.cases import making, painting
+from kernel.breeding.island import Island
 from kernel.dsl.piece import Ints
-from kernel.dsl.terms import GRID, IT, Term, call, for_each, literal
+from kernel.dsl.sites import kind_of
+from kernel.dsl.terms import GRID, IT, VARIABLES, Term, call, for_each, literal
+from kernel.dsl.types import COLOUR
 from kernel.evolution.genome import below
 from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading
@@ -22,12 +24,14 @@ from kernel.goals.fitters.images import sized_bank, try_images
 from kernel.goals.fitters.objects import MASK_BITS, rules_over, scoring
 from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
+from kernel.grid import COLOURS
 from kernel.prior import costs
 
-VISIT, LONGEST_VISIT = 20_000, 80_000
+FIRST_VISIT, VISIT_GROWTH, LONGEST_VISIT = 16_000, 5000, 80_000
 """The evaluations between two refits, at first and at most."""
 ELITE, LOOPS_REFITTED = 5, 3
-NEWEST_SEEDS = 400
+MAX_IMMIGRANTS = 400
+NOTABLE_RISE = 0.02
 NEW_AIM = 0.7
 """What the best partial program leaves becomes an aim once it shares less than this with every other."""
 MAX_AIMS = 5
@@ -37,10 +41,15 @@ DEBUG = []
 _AREA = literal("area")
 
 
-@method()
-def evolution(goal: Goal) -> Work:
+@method("image-island")
+def evolved_outputs(goal: Goal) -> Work:
+    return iter(()) if goal.aligned else _island(goal, None, "outputs")
+
+
+@method("cell-island")
+def evolved_changes(goal: Goal) -> Work:
+    """One island for all that the canvas has wrong, and further ones for what short partial programs leave."""
     if not goal.aligned:
-        yield _island(goal, None, "outputs")
         return
     yield Step("aims of evolution", progress(goal))
     aims, seen = [_drawn(goal, goal.layout.wrong)], 0
@@ -79,50 +88,61 @@ def _shared(one: Ints, other: Ints) -> float:
     return bitsets.count(one & other) / bitsets.count(one | other)
 
 
-def _populate(goal: Goal, wanted: Ints | None) -> Population:
+def _founded(goal: Goal, wanted: Ints | None) -> tuple[Island, list[Term]]:
+    """A new island, and the recipes' expressions that it starts from."""
     problem, size = goal.problem, call("size", GRID)
     if wanted is None:
-        cases: Cases = making(problem)
-        size = next((one.term for one in sized_bank(goal)["SIZE"]), size)
-        seeds = [one.term for pool in ("WHOLE_IMAGE", "SIZED_IMAGE") for one in goal.bank[pool]]
+        cases, size = making(problem), next((one.term for one in sized_bank(goal)["SIZE"]), size)
+        founders = [one.term for pool in ("WHOLE_IMAGE", "SIZED_IMAGE") for one in goal.bank[pool]]
     else:
         cases = painting(goal.layout, problem.pairs, wanted)
-        seeds = [one.term for one, reading in level_features(goal, 1) if reading != Reading.FIELD]
-    colours = [*problem.palette(problem.canvas), *problem.palette(problem.outputs)]
+        founders = [one.term for one, reading in level_features(goal, 1) if reading != Reading.FIELD]
+    colours = [*problem.palette(problem.canvas), *problem.palette(problem.outputs)] or range(len(COLOURS))
     with np.errstate(over="ignore"):
-        population = Population(cases, colours or [1], size, int(below(goal.search.random, 1 << 30)))
-    population.admit(problem, [term for term in seeds if term.args])
-    return population
+        seed = int(below(goal.search.random, 1 << 30))
+    return Island(cases, colours, size, seed, loops="object-island" not in goal.search.without), founders
+
+
+def _immigrants(goal: Goal) -> Iterator[list[Term]]:
+    """Each time, what the goal has found since: features, whole images, and the rules of partial programs."""
+    news = images = partials = 0
+    while True:
+        fresh = min(goal.news - news, len(goal.learned), MAX_IMMIGRANTS)
+        found = [*goal.learned[len(goal.learned) - fresh :], *goal.images.kept[images:][-MAX_IMMIGRANTS:]]
+        lists = [term for term in [*goal.partials][partials:][-MAX_IMMIGRANTS:] if term.op == "paint"]
+        news, images, partials = goal.news, len(goal.images.kept), len(goal.partials)
+        yield [*(one.term for one in found), *(_coat(rule) for term in lists for rule in term.args[1:])]
+
+
+def _coat(rule: Term) -> Term:
+    """What a cell rule paints."""
+    coat, *conditions = rule.args
+    coat = call("wash", GRID, coat) if kind_of(coat, VARIABLES) is COLOUR else coat
+    for one in conditions:
+        coat = call("without", coat, *one.args) if one.op == "not" else call("only", coat, one)
+    return coat
 
 
 def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
-    population, select = None, "breeding" not in goal.search.without
-    news, images, risen, standing = 0, 0, 0, 0.0
+    island, immigrants, risen, highest = None, _immigrants(goal), 0, 0.0
     for turn in count():
         facts |= {"turn": math.log2(1 + turn), "stalled": math.log2(1 + turn - risen), **progress(goal)}
         yield Step(f"evolve {aim}", dict(facts))
-        population = population or _populate(goal, wanted)
+        island, founders = (island, []) if island else _founded(goal, wanted)
         if not turn:
-            DEBUG.append((goal, aim, population))
-        learned = goal.learned[max(len(goal.learned) - min(goal.news - news, NEWEST_SEEDS), 0) :]
-        others = [one.term for one in (*learned, *goal.images.kept[images:][-NEWEST_SEEDS:]) if one.term.args]
-        with goal.search.arena.temporary():
-            population.admit(goal.problem, list(dict.fromkeys(others)))
-            arrays, work = population.arrays(goal.problem), 0
-            while work < min(VISIT * (1 + turn / 4), LONGEST_VISIT):
-                work += population.advance(goal.problem, arrays, select)
-        _refit(goal, population, wanted)
-        news, images, (share, bits) = goal.news, len(goal.images.kept), population.best
-        risen, standing = (turn + 1, share) if share > standing + 0.02 else (risen, standing)
+            DEBUG.append((goal, aim, island))
+        joining = (term for term in dict.fromkeys([*founders, *next(immigrants)]) if term.args)
+        work = min(FIRST_VISIT + turn * VISIT_GROWTH, LONGEST_VISIT)
+        island.evolve(goal.problem, joining, work, select="breeding" not in goal.search.without)
+        _finish(goal, island.elite(ELITE), wanted)
+        share, bits = island.population.best
+        risen, highest = (turn + 1, share) if share > highest + NOTABLE_RISE else (risen, highest)
         facts |= {"credit": share, "length": bits / 40}
 
 
-def _refit(goal: Goal, population: Population, wanted: Ints | None) -> None:
-    if not (elite := population.elite(ELITE)):
-        return
-    problem = goal.problem
+def _finish(goal: Goal, elite: Sequence[Term], wanted: Ints | None) -> None:
     with goal.search.arena.temporary():
-        try_images(goal, Candidates.of([entry(problem.scope, term) for term in elite]))
+        try_images(goal, Candidates.of([entry(goal.problem.scope, term) for term in elite]))
     if wanted is not None:
         features = [Learned(term, costs.bits(term), Reading.IMAGE, 1) for term in elite]
         learn_and_paint(goal, features + _object_features(goal, elite, wanted), 1, 1)
