@@ -3,7 +3,6 @@
 import numpy as np
 
 from kernel.bank.waves import BIT
-from kernel.borrowing import borrowed
 from kernel.breeding.codons import ARITY, MAX_CODONS
 from kernel.breeding.credit import TALLY, credit
 from kernel.breeding.genomes import DIGESTS, ENDS, cost_of, read_outline
@@ -13,7 +12,7 @@ from kernel.breeding.running import SCRATCH, run
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import DIGEST, TOP, mix, span
 from kernel.evolution.genome import below
-from kernel.jit import compiled, helper
+from kernel.jit import compiled, lean_helper
 
 # The columns of a brood's plan. With a mother of -1, its individuals are drawn from the grammar.
 MOTHER, FATHER, PAIR, OFFSPRING = range(4)
@@ -41,7 +40,7 @@ def room(seed: int) -> tuple[Ints, ...]:
     return np.zeros(SEEN_SLOTS, np.int64), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes)
 
 
-@helper
+@lean_helper
 def _value(genome: Ints, example: int, rows: Ints, cases: tuple, scratch: Ints) -> int:
     """Of an individual that places pieces on the canvas, these, so that they are judged one by one."""
     arena, leaves, _, _, root = cases
@@ -49,7 +48,7 @@ def _value(genome: Ints, example: int, rows: Ints, cases: tuple, scratch: Ints) 
     return run(arena, genome, start, rows, leaves[example], scratch)
 
 
-@helper
+@lean_helper
 def _on_tests(genome: Ints, rows: Ints, cases: tuple, scratch: Ints) -> int:
     """A digest of what an individual gives on the test inputs, or 0 if it gives nothing on one."""
     arena, digest = cases[0], 1
@@ -61,7 +60,7 @@ def _on_tests(genome: Ints, rows: Ints, cases: tuple, scratch: Ints) -> int:
     return digest
 
 
-@helper
+@lean_helper
 def _family(genome: Ints, outline: Ints, root: Ints) -> int:
     is_loop = genome[1] == root[PLACE] and genome[2] == root[CANVAS] and genome[3] == root[EACH]
     family: int = -genome[outline[ENDS, 4]] if is_loop else genome[1]
@@ -71,9 +70,9 @@ def _family(genome: Ints, outline: Ints, root: Ints) -> int:
 @compiled(f"void({_INDIVIDUALS}, i8, i8, {_GRAMMAR}, {_CASES}, {_ROOM})")
 def judge(individuals: tuple, start: int, end: int, grammar: tuple, cases: tuple, room: tuple) -> None:
     """Fill in the rows from `start` to `end`, which have their genomes."""
-    (genomes, credits, costs, guesses, families), grammar, cases = borrowed((individuals, grammar, cases))
+    genomes, credits, costs, guesses, families = individuals
     (arena, _, frames, planes, root), rows = cases, grammar[0]
-    _, _, scratch, tally, _, _, outlines = borrowed(room)
+    _, _, scratch, tally, _, _, outlines = room
     for at in range(start, end):
         read_outline(genomes[at], rows, root[ROOT], outlines[0])
         costs[at], families[at] = cost_of(genomes[at], grammar, outlines[0]), _family(genomes[at], outlines[0], root)
@@ -83,7 +82,7 @@ def judge(individuals: tuple, start: int, end: int, grammar: tuple, cases: tuple
             credits[at, pair] = credit(arena, value, frames[pair], planes, tally) if value else 0.0
 
 
-@helper
+@lean_helper
 def _conceive(child: Ints, has_parents: bool, grammar: tuple, root: Ints, room: tuple) -> bool:
     """The room's `parents` are the mother, the father, space for a child that mutates again, and the father."""
     _, random, _, _, part, parents, outlines = room
@@ -103,7 +102,7 @@ def _conceive(child: Ints, has_parents: bool, grammar: tuple, root: Ints, room: 
     return True
 
 
-@helper
+@lean_helper
 def _is_new(seen: Ints, key: int) -> bool:
     slot = key >> 8 & (len(seen) - 1)
     new: bool = seen[slot] != key
@@ -120,7 +119,7 @@ def breed(
     The last row of `bars` has, for each pair, a credit that is worth keeping whatever the others give.
     Returns the new count, the offspring that were run, and the work.
     """
-    (genomes, credits, costs, guesses, families), grammar, cases, room = borrowed((individuals, grammar, cases, room))
+    genomes, credits, costs, guesses, families = individuals
     (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = cases, room
     rows, pairs, top, codons, tried = grammar[0], len(frames), arena[TOP], 0, 0
     for brood in range(len(plan)):

@@ -11,7 +11,7 @@ import numpy as np
 from kernel.dsl.piece import CLEAR, Ints, Piece
 from kernel.dsl.store import ROW, piece_at, span
 from kernel.fit.bitsets import Rows
-from kernel.jit import helper
+from kernel.jit import lean_helper
 
 # The planes of a pair's cells: the output's colour, and how each cell counts.
 TARGET, WANTED, HARM, REGION, CLAIMED = range(5)
@@ -34,7 +34,7 @@ CELLS_PER_BIT, HALVING_BITS, INK_BITS = 0.3, 25, 2
 SIZE_CREDIT, WRONG_SIZE = 0.35, 0.55
 
 
-@helper
+@lean_helper
 def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, int]:
     """Returns the harm that the piece could do in each region."""
     for region in range(2):
@@ -59,7 +59,7 @@ def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, i
     return ground, figure
 
 
-@helper
+@lean_helper
 def _claim(piece: Piece, frame: Ints, planes: Rows, ink: int) -> None:
     for i in range(max(-piece.y, 0), min(piece.cells.shape[0], frame[HEIGHT] - piece.y)):
         row = frame[START] + (i + piece.y) * frame[WIDTH] + piece.x
@@ -69,7 +69,7 @@ def _claim(piece: Piece, frame: Ints, planes: Rows, ink: int) -> None:
                 planes[CLAIMED, row + j] = 1
 
 
-@helper
+@lean_helper
 def _best_ink(tally: Ints, ground: int, figure: int, frame: Ints) -> tuple[float, int]:
     """The cells that a piece mends count as far as it singles them out better than chance does."""
     best, chosen = 0.0, OWN
@@ -87,7 +87,7 @@ def _best_ink(tally: Ints, ground: int, figure: int, frame: Ints) -> tuple[float
     return best, chosen
 
 
-@helper
+@lean_helper
 def credit(arena: Ints, value: int, frame: Ints, planes: Rows, tally: Ints) -> float:
     """From 0 to 1."""
     at = span(arena, value, 0)

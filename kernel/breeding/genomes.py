@@ -4,7 +4,7 @@ from kernel.bank.waves import BIT
 from kernel.breeding.codons import ARITY, KIND, LOOP, OWN_COST, PLACES, SYMBOL
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import mix
-from kernel.jit import helper
+from kernel.jit import lean_helper
 
 # The rows of an outline, which has a column for each codon of its genome.
 ENDS, FILLS, DIGESTS = range(3)
@@ -12,13 +12,13 @@ REPEAT_COST = 5 * BIT // 2
 """Of a call that the genome has already."""
 
 
-@helper
+@lean_helper
 def place_of(rows: Ints, codon: int, slot: int, in_loop: int) -> int:
     place: int = rows[codon, PLACES] + 2 * slot + (in_loop | (rows[codon, KIND] == LOOP and slot == 1))
     return place
 
 
-@helper
+@lean_helper
 def read_outline(genome: Ints, rows: Ints, root: int, outline: Ints) -> None:
     for at in range(genome[0], 0, -1):
         end, digest = at + 1, mix(5, genome[at])
@@ -33,7 +33,7 @@ def read_outline(genome: Ints, rows: Ints, root: int, outline: Ints) -> None:
             argument = outline[ENDS, argument]
 
 
-@helper
+@lean_helper
 def cost_of(genome: Ints, grammar: tuple, outline: Ints) -> int:
     """By the prior, in units of `BIT`."""
     rows, costs, total, at = grammar[0], grammar[1], 0, 1

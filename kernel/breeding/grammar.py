@@ -13,6 +13,7 @@ import numpy as np
 from kernel.bank.cookbook import Recipe, cookbook
 from kernel.bank.waves import BIT, scaled
 from kernel.breeding.codons import KIND, OTHER, SIZE, Codons, UnmappedError
+from kernel.dsl.registry import UNDO
 from kernel.dsl.terms import IT
 from kernel.prior.productions import Productions, productions, symbol_of
 
@@ -43,6 +44,7 @@ class Grammar:
         """Genomes with non-terminals, one after another; and for each pool, where its own start, each by its weight."""
         bits = np.array([prior.costs(place) for place in self.codons.places])
         drawn = (self.codons.rows[: len(prior.symbols), KIND] != OTHER) | self.starts.any(axis=1)
+        drawn[[prior.index[name] for view, undo in UNDO.items() for name in (view, undo.name)]] = False
         self.costs, self.chances = scaled(bits), (2.0 ** (-FLATTENING * bits) * drawn).cumsum(axis=1)
         """By place and symbol; the chances are cumulative."""
 

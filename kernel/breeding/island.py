@@ -10,6 +10,7 @@ from kernel.breeding.codons import FEATURE_PLACE, OUTPUT_PLACE, PLACES
 from kernel.breeding.grammar import grammar
 from kernel.breeding.population import NEWCOMERS, Population
 from kernel.dsl.arena import take
+from kernel.dsl.piece import Ints
 from kernel.dsl.terms import IT, Term
 from kernel.fit.problem import Problem
 
@@ -71,5 +72,5 @@ class Island:
                 self.tried, work = self.tried + tried, work - spent
                 problem.charge(spent)
 
-    def elite(self, each: int, new: bool = True) -> list[Term]:
-        return list(map(self._codons.phenotype, self.population.elite(each, new)))
+    def programs(self, genomes: Ints) -> list[Term]:
+        return list(map(self._codons.phenotype, genomes))

@@ -9,7 +9,7 @@ from kernel.breeding.genomes import DIGESTS, ENDS, FILLS, place_of
 from kernel.breeding.grammar import COLOUR_POOL, DEPTH_UNIT, IMPOSSIBLE, INDEX_MASK, IS_POOL, POOL_SLOTS, TAG_UNIT
 from kernel.dsl.piece import Ints
 from kernel.evolution.genome import below
-from kernel.jit import helper
+from kernel.jit import lean_helper
 
 Floats = NDArray[np.float64]
 
@@ -20,7 +20,7 @@ RECIPE_PERCENT, KIN_PERCENT = 55, 22
 TRIES = 12
 
 
-@helper
+@lean_helper
 def _drawn(chances: Floats, place: int, random: Ints) -> int:
     mark = chances[place, -1] * (below(random, 1 << 30) + 0.5) / (1 << 30)
     low, high = 0, chances.shape[1] - 1
@@ -30,13 +30,13 @@ def _drawn(chances: Floats, place: int, random: Ints) -> int:
     return low
 
 
-@helper
+@lean_helper
 def _likely(cost: int, random: Ints) -> bool:
     """More often for a symbol that the prior expects in its place; never for one of the wrong type."""
     return cost < IMPOSSIBLE and cost < 3 * BIT + below(random, 12 * BIT)
 
 
-@helper
+@lean_helper
 def _extend(genome: Ints, source: Ints, start: int, end: int) -> None:
     """A genome that grows too long only keeps count."""
     for at in range(start, end):
@@ -44,13 +44,13 @@ def _extend(genome: Ints, source: Ints, start: int, end: int) -> None:
         genome[min(genome[0], MAX_CODONS)] = source[at]
 
 
-@helper
+@lean_helper
 def _push(genome: Ints, codon: int) -> None:
     genome[0] += 1
     genome[min(genome[0], MAX_CODONS)] = codon
 
 
-@helper
+@lean_helper
 def _splice(genome: Ints, start: int, end: int, part: Ints) -> bool:
     shift, length = part[0] - (end - start), genome[0]
     if length + shift > MAX_CODONS or part[0] > MAX_CODONS:
@@ -64,7 +64,7 @@ def _splice(genome: Ints, start: int, end: int, part: Ints) -> bool:
     return True
 
 
-@helper
+@lean_helper
 def _borrow(part: Ints, parent: Ints, outline: Ints, place: int, rows: Ints, costs: Ints, random: Ints) -> bool:
     """Append a call of `parent` that suits `place`."""
     for _ in range(TRIES):
@@ -76,7 +76,7 @@ def _borrow(part: Ints, parent: Ints, outline: Ints, place: int, rows: Ints, cos
     return False
 
 
-@helper
+@lean_helper
 def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tuple, random: Ints) -> bool:
     """Rewrite the non-terminals of `genome`, from the left. `parents` may be empty. Fails if it grows too long."""
     rows, costs, chances, starts, templates, pools, palette = grammar
@@ -117,12 +117,12 @@ def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tup
     return True
 
 
-@helper
+@lean_helper
 def open_place(place: int, depth: int, tag: int) -> int:
     return -(place + depth * DEPTH_UNIT + (1 + tag) * TAG_UNIT)
 
 
-@helper
+@lean_helper
 def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: tuple, random: Ints) -> None:
     """Another call, with the `whole` expression at `site` as an argument, or else with its arguments where they suit."""
     rows, costs, chances = grammar[:3]
@@ -148,7 +148,7 @@ def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, gra
     part[0] = 0
 
 
-@helper
+@lean_helper
 def mutate(child: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tuple, random: Ints) -> bool:
     """Make `child` of the first of two `parents`, with a change at one site, or at all that hold the same."""
     mother, outline, rows, costs = parents[0], outlines[0], grammar[0], grammar[1]

@@ -5,7 +5,7 @@ import numba
 from kernel.breeding.codons import ADDRESSES, ARITY, CALL, KIND, LOOP, MAX_CODONS, MEMBER
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import span
-from kernel.jit import call_address, helper
+from kernel.jit import call_address, lean_helper
 
 MAX_MEMBERS, MAX_LOOPS = 64, 2
 # The rows of the scratch space: operands; open calls, with the start of their operands; and open loops.
@@ -13,7 +13,7 @@ VALUES, CALLS, BASES, MEMBERS, LISTS, SIZES = range(6)
 SCRATCH = (SIZES + 1, MAX_CODONS + 1)
 
 
-@helper
+@lean_helper
 def _enter(arena: Ints, row: Ints, lists: int, depth: int, scratch: Ints) -> bool:
     examples, total = scratch[SIZES, depth - 1], 0
     for example in range(examples):
@@ -25,7 +25,7 @@ def _enter(arena: Ints, row: Ints, lists: int, depth: int, scratch: Ints) -> boo
     return True
 
 
-@helper
+@lean_helper
 def run(arena: Ints, genome: Ints, start: int, rows: Ints, leaves: Ints, scratch: Ints) -> int:
     """The value of the last subexpression, which begins at `start`. 0 if it is too much work or lacks its loop."""
     top = calls = depth = 0

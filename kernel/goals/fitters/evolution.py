@@ -38,7 +38,6 @@ MAX_AIMS = 5
 LEFT_BITS = 100
 """What mending all of the canvas's errors is taken to cost, in choosing that program."""
 DEBUG = []
-_AREA = literal("area")
 
 
 @method("image-island")
@@ -134,7 +133,7 @@ def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
         joining = (term for term in dict.fromkeys([*founders, *next(immigrants)]) if term.args)
         work = min(FIRST_VISIT + turn * VISIT_GROWTH, LONGEST_VISIT)
         island.evolve(goal.problem, joining, work, select="breeding" not in goal.search.without)
-        _finish(goal, island.elite(ELITE), wanted)
+        _finish(goal, island.programs(island.population.elite(ELITE)), wanted)
         share, bits = island.population.best
         risen, highest = (turn + 1, share) if share > highest + NOTABLE_RISE else (risen, highest)
         facts |= {"credit": share, "length": bits / 40}
@@ -148,6 +147,12 @@ def _finish(goal: Goal, elite: Sequence[Term], wanted: Ints | None) -> None:
         learn_and_paint(goal, features + _object_features(goal, elite, wanted), 1, 1)
 
 
+def _acting(layers: Term, body: Term) -> Learned:
+    """The objects for which `body` is defined: where they move, a rule has to erase them."""
+    mask = call("place", GRID, for_each(IT.data, layers, call("when", IT, call("measure", body, literal("area")))))
+    return Learned(mask, MASK_BITS + costs.bits(mask) // 5, Reading.MASK, 1)
+
+
 def _object_features(goal: Goal, elite: Sequence[Term], wanted: Ints) -> list[Learned]:
     """What object rules make of the bodies of the loops: they find the inks, and which objects act."""
     bodies, features = defaultdict[Term, list[Term]](list), list[Learned]()
@@ -155,8 +160,7 @@ def _object_features(goal: Goal, elite: Sequence[Term], wanted: Ints) -> list[Le
         if term.op == "place" and term.args[1].op == "for_each":
             layers, body = term.args[1].args
             bodies[layers].append(body)
-            acting = call("place", GRID, for_each(IT.data, layers, call("when", IT, call("measure", body, _AREA))))
-            features.append(Learned(acting, MASK_BITS + 4, Reading.MASK, 1))
+            features += [_acting(layers, body)] * (body != IT)
     for layers in list(bodies)[:LOOPS_REFITTED]:
         if manageable(goal.problem, entry(goal.problem.scope, layers)):
             with scoring(goal, layers) as scorer:
