@@ -1,6 +1,5 @@
 """Selection and survival. A population holds genomes and their credits and no value of the arena, so it can last."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +11,15 @@ from kernel.breeding.mutation import Floats
 from kernel.dsl.piece import Ints
 
 
-def _t(name, default):
-    return float(os.environ.get(name, default))
-
-
 CAPACITY, SURVIVORS, NEWCOMERS = 900, 680, 500
-BROODS, BROOD = 24, int(_t("BROOD", 128))
+BROODS, BROOD = 24, 128
 """A generation has so many broods of so many offspring."""
-DRAWN_BROODS = int(_t("DRAWN", 3))
+DRAWN_BROODS = 3
 """Those that have no parents."""
-PRESSURE = _t("PRESSURE", 2.5)
-BIT_PRICES = np.array([0.04, 0.08, 0.16]) * _t("PRICE", 1)
+PRESSURE = 2.5
+BIT_PRICES = np.array([0.04, 0.08, 0.16])
 """What a bit of length takes from an individual's standing, which is the log of its share of the broods."""
-KIN_DELAY = _t("KIN", 0.7)
+KIN_DELAY = 0.7
 """An individual's share falls with this power of its place in its family, so that no one family takes over."""
 BARS = (1.0, 0.95, 0.75, 0.5)
 """Each brood draws the share of its mother's credit that an offspring must reach."""

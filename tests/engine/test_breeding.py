@@ -132,10 +132,11 @@ def test_evolution_solves_a_task_that_no_recipe_holds():
     program = parse(f"overlay(input, recolour(place(input, map(objects(keep(blue), sides), {halo})), green))")
     dice, pairs = np.random.default_rng(0), []
     for _ in range(4):
-        cells = np.zeros((21, 21), np.uint8)
-        cells[10, 10] = 2
-        for y, x in dice.permutation([(1, 8), (15, 8), (8, 1), (8, 15), (1, 1), (15, 15)])[:3]:
-            cells[y : y + dice.integers(4, 6), x : x + dice.integers(4, 6)] = 1
+        cells = np.zeros((26, 26), np.uint8)
+        cells[12, 12] = 2
+        for corner in dice.permutation([(1, 9), (16, 9), (9, 1), (9, 16), (1, 1), (17, 17)])[:3]:
+            (y, x), (height, width) = corner + dice.integers(0, 2, 2), dice.integers(4, 8, 2)
+            cells[y : y + height, x : x + width] = 1
         pairs.append(Pair(cells, np.where(cells, cells, program(cells))))
     made = Task("halos", tuple(pairs[:3]), (pairs[3].input,))
 
