@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel.breeding.credit import (
     COVERED_HARM,
@@ -21,6 +22,8 @@ from kernel.dsl.terms import BACKGROUND
 from kernel.fit.bitsets import Rows, unpack
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.problem import Problem, grids_of, numbers
+
+Flags = NDArray[np.bool_]
 
 MAX_CASES = 8
 COMMONEST = 0.6
@@ -47,7 +50,7 @@ def _rarities(planes: Rows) -> Ints:
     return (-RARITY_UNIT * np.log2(np.clip(rows, None, COMMONEST))).astype(np.int64)
 
 
-def _cases(frames: Ints, resized: bool, target: Rows, wanted: Rows, changed: Rows, figure: Rows) -> Cases:
+def _cases(frames: Ints, resized: bool, target: Rows, wanted: Flags, changed: Flags, figure: Flags) -> Cases:
     """Those pairs that have a wanted cell."""
     planes = np.zeros((PLANES, len(target)), np.uint8)
     planes[:-1] = target.clip(max=9), wanted, np.where(changed, COVERED_HARM, FULL_HARM), figure

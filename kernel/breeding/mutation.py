@@ -1,4 +1,4 @@
-"""Mutation and crossover. Each leaves non-terminals in a copy of the mother's genome, which the grammar then derives."""
+"""Mutation and crossover. Each leaves non-terminals in a copy of the mother's genome, which are then derived."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,7 +124,7 @@ def open_place(place: int, depth: int, tag: int) -> int:
 
 @lean_helper
 def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: tuple, random: Ints) -> None:
-    """Another call, with the `whole` expression at `site` as an argument, or else with its arguments where they suit."""
+    """Another call: with the `whole` expression at `site` as an argument, or with its arguments where they suit."""
     rows, costs, chances = grammar[:3]
     place, end = outline[FILLS, site], outline[ENDS, site]
     for _ in range(TRIES):

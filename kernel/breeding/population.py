@@ -10,7 +10,6 @@ from kernel.breeding.codons import MAX_CODONS
 from kernel.breeding.mutation import Floats
 from kernel.dsl.piece import Ints
 
-
 CAPACITY, SURVIVORS, NEWCOMERS = 900, 680, 500
 BROODS, BROOD = 24, 128
 """A generation has so many broods of so many offspring."""
@@ -40,6 +39,9 @@ class Individuals(NamedTuple):
     behaviours: Ints
     """Equal for individuals of one family that do alike."""
 
+    def between(self, start: int, end: int) -> "Individuals":
+        return Individuals._make(column[start:end] for column in self)
+
 
 def _merit(credits: Floats) -> Floats:
     """The first tenth of the outputs counts for more than the fifth, and so does the last."""
@@ -56,7 +58,7 @@ class Population:
 
     @property
     def _alive(self) -> Individuals:
-        return Individuals(*(column[: self.count] for column in self.room))
+        return self.room.between(0, self.count)
 
     def _standings(self) -> Floats:
         """By the price of a bit, the case and the individual. The first case weighs all pairs alike, the others one."""
@@ -96,7 +98,7 @@ class Population:
 
     def survive(self, count: int) -> None:
         """There are now `count`. Of those that do alike the shortest stays, and then those that lead on some case."""
-        new, self.count = Individuals(*(column[self.count : count] for column in self.room)), count
+        new, self.count = self.room.between(self.count, count), count
         rounded = (new.credits * 1e6).round().astype(np.int64)
         # Where the pairs cannot tell individuals apart any more, each other guess is worth having.
         telling = np.column_stack([new.families, new.guesses * (new.credits.min(axis=1) > SURE), rounded])
@@ -123,13 +125,13 @@ class Population:
         first = self._standings()[1, 0].argmax()
         return float(self.room.credits[first].mean()), float(self.room.costs[first] / BIT)
 
-    def elite(self, each: int, new: bool = True) -> Ints:
-        """The genomes of the first `each` at every price of a bit; with `new`, of those that have not been given."""
+    def elite(self, each: int) -> Ints:
+        """The genomes of the first `each` at every price of a bit, unless their like has been given before."""
         alive, found = self._alive, []
         standings = self._standings()[:, 0] if self.count else np.zeros((2, 0))
         order = np.argsort(self._crowding(standings[1]) - standings, axis=1, kind="stable")[:, :each]
         for at in dict.fromkeys(order.T.ravel().tolist()):
-            if not new or alive.costs[at] < self._handed_on.get(alive.behaviours[at], np.inf):
+            if alive.costs[at] < self._handed_on.get(alive.behaviours[at], np.inf):
                 self._handed_on[alive.behaviours[at]] = alive.costs[at]
                 found.append(at)
         return alive.genomes[found]

@@ -37,7 +37,6 @@ NEW_AIM = 0.7
 MAX_AIMS = 5
 LEFT_BITS = 100
 """What mending all of the canvas's errors is taken to cost, in choosing that program."""
-DEBUG = []
 
 
 @method("image-island")
@@ -107,10 +106,11 @@ def _immigrants(goal: Goal) -> Iterator[list[Term]]:
     news = images = partials = 0
     while True:
         fresh = min(goal.news - news, len(goal.learned), MAX_IMMIGRANTS)
-        found = [*goal.learned[len(goal.learned) - fresh :], *goal.images.kept[images:][-MAX_IMMIGRANTS:]]
+        found = [one.term for one in goal.learned[len(goal.learned) - fresh :]]
+        found += [one.term for one in goal.images.kept[images:][-MAX_IMMIGRANTS:]]
         lists = [term for term in [*goal.partials][partials:][-MAX_IMMIGRANTS:] if term.op == "paint"]
         news, images, partials = goal.news, len(goal.images.kept), len(goal.partials)
-        yield [*(one.term for one in found), *(_coat(rule) for term in lists for rule in term.args[1:])]
+        yield [*found, *(_coat(rule) for term in lists for rule in term.args[1:])]
 
 
 def _coat(rule: Term) -> Term:
@@ -128,8 +128,6 @@ def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
         facts |= {"turn": math.log2(1 + turn), "stalled": math.log2(1 + turn - risen), **progress(goal)}
         yield Step(f"evolve {aim}", dict(facts))
         island, founders = (island, []) if island else _founded(goal, wanted)
-        if not turn:
-            DEBUG.append((goal, aim, island))
         joining = (term for term in dict.fromkeys([*founders, *next(immigrants)]) if term.args)
         work = min(FIRST_VISIT + turn * VISIT_GROWTH, LONGEST_VISIT)
         island.evolve(goal.problem, joining, work, select="breeding" not in goal.search.without)
