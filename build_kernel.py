@@ -21,11 +21,6 @@ MAX_SCRIPT_BYTES = 1_000_000
 NO_USER = "your-kaggle-name"
 LINE_LENGTH = 120
 
-IMPORT = r"^(?:from \S+ )?import [^(\n]*(?:\([^)]*\))?\n"
-IMPORTS = re.compile(rf"{IMPORT}(?:\n?{IMPORT})*", re.MULTILINE)
-FOLD = "import ...\n"
-"""Stands for the imports at the head of a file. They are a tenth of all source, and tell a reader least."""
-
 STUB = """\
 from kernel.errors import UserError
 
@@ -38,7 +33,7 @@ TEMPLATE = '''\
 With no arguments, or in a notebook, it solves the competition's test tasks into the working directory.
 With arguments it is `arc-evolve solve`. Imported, it runs nothing, and offers `solve_set`, `merge` and `load`.
 The package's source follows, file by file; the code that runs it is last.
-To save room, data files and the lines for which `import ...` stands are compressed, in PACKED.
+To save room, the recipes and the fitted weights are compressed, in PACKED.
 """
 
 import base64
@@ -62,9 +57,7 @@ PACKED = """
 {packed}
 """
 
-DATA, IMPORTS = json.loads(zlib.decompress(base64.b85decode("".join(PACKED.split()))))
-SOURCES |= {{name: SOURCES[name].expandtabs(4).replace({fold}, lines, 1) for name, lines in IMPORTS.items()}}
-SOURCES |= DATA
+SOURCES |= json.loads(zlib.decompress(base64.b85decode("".join(PACKED.split()))))
 
 LEFT_OUT = {left_out}
 STUB = {stub}
@@ -140,15 +133,10 @@ def literal(source: str) -> str:
     return f"'''\\\n{escaped}\\\n'''" if escaped.endswith("'") else f"'''\\\n{escaped}'''"
 
 
-def shortened(source: str) -> tuple[str, str | None]:
-    """`source` indented by tabs and with its imports folded, and those imports.
-
-    If the script could not undo that exactly, it is `source` and None.
-    """
-    imports = found[0] if (found := IMPORTS.search(source)) else ""
-    folded = source.replace(imports, FOLD, 1) if imports else source
-    short = re.sub(r"^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), folded, flags=re.MULTILINE)
-    return (short, imports) if short.expandtabs(4).replace(FOLD, imports, 1) == source else (source, None)
+def compact(source: str) -> str:
+    """An expression for `source`. Indenting by tabs makes it an eighth smaller, and as readable."""
+    tabbed = re.sub(r"^(?:    )+", lambda indent: "\t" * (len(indent[0]) // 4), source, flags=re.MULTILINE)
+    return f"{literal(tabbed)}.expandtabs(4)" if tabbed.expandtabs(4) == source else literal(source)
 
 
 def packed(value: object) -> str:
@@ -162,16 +150,14 @@ def script_text(competition: str, options: Sequence[str], plugins: Plugins = ())
     package = package_sources()
     added = {f"plugins/{number}/{Path(each.name).name}": each.source for number, each in enumerate(plugins, 1)}
     data = {name: text for name, text in package.items() if not name.endswith(".py")}
-    code = {name: shortened(text) for name, text in (package | added).items() if name not in data}
-    imports = {name: lines for name, (_, lines) in code.items() if lines is not None}
+    code = {name: text for name, text in (package | added).items() if name not in data}
     stubs = [f"kernel/{name}" if name.endswith(".py") else f"kernel/{name}/__init__.py" for name in LEFT_OUT]
     return TEMPLATE.format(
         competition=json.dumps(competition),
         options=json.dumps(list(options)),
         digest=json.dumps(digest(package | added)),
-        sources="\n".join(f"SOURCES[{name!a}] = {literal(text)}\n" for name, (text, _) in code.items()),
-        packed=packed([data, imports]),
-        fold=json.dumps(FOLD),
+        sources="\n".join(f"SOURCES[{name!a}] = {compact(text)}\n" for name, text in code.items()),
+        packed=packed(data),
         left_out=json.dumps(stubs, indent=4),
         stub=literal(STUB),
     )

@@ -89,9 +89,6 @@ def test_plugins_unpack_as_they_were_written_and_in_their_order():
     texts = [
         "from kernel import (\n    Image,\n)\nfrom kernel import Mask\n\nif True:\n    pass\n",
         "if True:\n\tpass\n",
-        '"""\nimport ...\n"""\nfrom kernel import Image\n',
-        "# import ...\nfrom kernel import Image\n",
-        "# import ...\n",
         "",
     ]
     names = {"__name__": "script"}

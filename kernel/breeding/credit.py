@@ -40,7 +40,7 @@ def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, i
     for region in range(2):
         for ink in range(INKS):
             tally[region, GAIN, ink] = tally[region, HARMLESS, ink] = 0
-    ground = figure = np.int64(0)
+    ground = figure = 0
     for i in range(max(-piece.y, 0), min(piece.cells.shape[0], frame[HEIGHT] - piece.y)):
         row = frame[START] + (i + piece.y) * frame[WIDTH] + piece.x
         for j in range(max(-piece.x, 0), min(piece.cells.shape[1], frame[WIDTH] - piece.x)):
@@ -48,7 +48,7 @@ def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, i
                 at = row + j
                 right, harm, region = planes[TARGET, at], np.int64(planes[HARM, at]), np.int64(planes[REGION, at])
                 gain = np.int64(planes[WANTED, at] > planes[CLAIMED, at])
-                ground, figure = ground + harm * (1 - region), figure + harm * region
+                ground, figure = ground + int(harm * (1 - region)), figure + int(harm * region)
                 tally[region, GAIN, right] += gain
                 tally[region, HARMLESS, right] += harm
                 tally[region, HARMLESS, ANY] += harm == COVERED_HARM
@@ -56,7 +56,7 @@ def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, i
                 if piece.cells[i, j] == right:
                     tally[region, GAIN, OWN] += gain
                     tally[region, HARMLESS, OWN] += harm
-    return int(ground), int(figure)
+    return ground, figure
 
 
 @lean_helper

@@ -14,7 +14,6 @@ from kernel.dsl.arena import Arena
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import DIGEST
 from kernel.dsl.terms import Term
-from kernel.evolution.settings import EvolutionSettings
 from kernel.fit.bitsets import Reading
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.features import Feature
@@ -52,7 +51,6 @@ class Search:
     random: Ints
     """The state of the generator."""
     without: tuple[str, ...] = ()
-    evolution: EvolutionSettings = field(default_factory=EvolutionSettings)
     known: tuple[Term, ...] = ()
     """Programs from earlier searches."""
     hints: tuple[Term, ...] = ()

@@ -95,9 +95,7 @@ class TaskSearch:
         self.ranking = Ranking(task, whole, settings.method != "full", settings.guesses)
         random = generator(task, settings.seed)
         given = tuple(_parsed(known)), tuple(map(parse_hint, settings.hints)), lambda: self.budget.spent
-        self.search = Search(
-            arena, self.budget.charge, self.ranking, random, settings.without, settings.evolution, *given
-        )
+        self.search = Search(arena, self.budget.charge, self.ranking, random, settings.without, *given)
         self.agenda = Agenda(self.search)
         self._history = History(self.ranking, self.agenda, self.budget, settings.method, self.search.known)
 
