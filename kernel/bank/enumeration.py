@@ -38,9 +38,12 @@ _INSTANCES: dict[Role | None, str] = {Role.TRAIT: "1", Role.OFFSET: "vector"}
 
 @dataclass
 class Allowance:
-    """How many more expressions all of a search's enumerations may list. Each takes about 100 bytes."""
+    """What keeps a long search's memory flat."""
 
     left: int = 2_500_000
+    """How many more expressions all its enumerations may list. Each takes about 100 bytes."""
+    islands: int = 80
+    """How many more populations it may found. Each takes about 1.4 MB."""
 
 
 @cache

@@ -11,7 +11,6 @@ _USUAL = {COLOUR: None, NUMBER: "<1 2 3>", VECTOR: "DIRECTION"}
 """What an argument of each type ranges over, unless that is all its constants. Rules choose colours better."""
 SEARCHING = (
     "complete",
-    "cover",
     "denoise",
     "find",
     "hub",

@@ -24,7 +24,9 @@ TWICE_PERCENT = 15
 LEAST_CREDIT = 0.02
 SURE, RIVAL_COST = 0.85, 6 * BIT
 """Above this credit, an offspring that does just as its mother does may be so much longer: it may guess otherwise."""
-SEEN_SLOTS = 1 << 17
+SEEN_SLOTS = 1 << 16
+MAX_WORDS = 2_000_000
+"""A generation ends early when its values take so much of the arena, so that the budget is looked at."""
 WORDS_PER_EVALUATION, CODONS_PER_EVALUATION, CODONS_PER_OFFSPRING = 60, 20, 20
 
 _INDIVIDUALS = "Tuple((i8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1]))"
@@ -122,6 +124,7 @@ def breed(
     genomes, credits, costs, guesses, families = individuals
     (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = cases, room
     rows, pairs, top, codons, tried = grammar[0], len(frames), arena[TOP], 0, 0
+    most_words = min(MAX_WORDS, (len(arena) - top) // 3)
     for brood in range(len(plan)):
         mother, first, own_digest, own_cost = plan[brood, MOTHER], plan[brood, PAIR], 0, 0
         if mother >= 0:
@@ -132,7 +135,7 @@ def breed(
             own_digest = arena[_value(parents[0], first, rows, cases, scratch) + DIGEST]
             own_cost = costs[mother] + RIVAL_COST * (credits[mother, first] > SURE)
         for _ in range(plan[brood, OFFSPRING]):
-            if count == len(genomes) or 2 * (arena[TOP] - top) > len(arena) - arena[TOP]:
+            if count == len(genomes) or arena[TOP] - top > most_words:
                 break
             child, codons = genomes[count], codons + CODONS_PER_OFFSPRING
             if not _conceive(child, mother >= 0, grammar, root, room) or not rows[child[1], ARITY]:

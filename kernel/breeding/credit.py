@@ -37,9 +37,9 @@ SIZE_CREDIT, WRONG_SIZE = 0.35, 0.55
 @lean_helper
 def _count(piece: Piece, frame: Ints, planes: Rows, tally: Ints) -> tuple[int, int]:
     """Returns the harm that the piece could do in each region."""
-    for region in range(2):
+    for each in range(2):
         for ink in range(INKS):
-            tally[region, GAIN, ink] = tally[region, HARMLESS, ink] = 0
+            tally[each, GAIN, ink] = tally[each, HARMLESS, ink] = 0
     ground = figure = 0
     for i in range(max(-piece.y, 0), min(piece.cells.shape[0], frame[HEIGHT] - piece.y)):
         row = frame[START] + (i + piece.y) * frame[WIDTH] + piece.x

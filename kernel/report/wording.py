@@ -2,7 +2,7 @@
 
 _ENDINGS = {
     "solved": "the search ended at a program that it trusted",
-    "seconds": "the search used the time that it had, or that its answer called for",
+    "seconds": "the search ran out of time, or of the share that its answer called for",
     "evaluations": "the search ran out of evaluations",
     "exhausted": "the search had nothing left to try",
     "memory": "the search ran out of memory",

@@ -89,6 +89,7 @@ def _shared(one: Ints, other: Ints) -> float:
 def _founded(goal: Goal, wanted: Ints | None) -> tuple[Island, list[Term]]:
     """A new island, and the recipes' expressions that it starts from."""
     problem, size = goal.problem, call("size", GRID)
+    goal.search.allowance.islands -= 1
     if wanted is None:
         cases, size = making(problem), next((one.term for one in sized_bank(goal)["SIZE"]), size)
         founders = [one.term for pool in ("WHOLE_IMAGE", "SIZED_IMAGE") for one in goal.bank[pool]]
@@ -127,6 +128,8 @@ def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
     for turn in count():
         facts |= {"turn": math.log2(1 + turn), "stalled": math.log2(1 + turn - risen), **progress(goal)}
         yield Step(f"evolve {aim}", dict(facts))
+        if not (island or goal.search.allowance.islands):
+            return
         island, founders = (island, []) if island else _founded(goal, wanted)
         joining = (term for term in dict.fromkeys([*founders, *next(immigrants)]) if term.args)
         work = min(FIRST_VISIT + turn * VISIT_GROWTH, LONGEST_VISIT)
