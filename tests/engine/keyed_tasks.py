@@ -26,19 +26,6 @@ def slots(dice, count, top, left, rows=2, columns=3):
     ]
 
 
-def paired_colours(dice):
-    """A table in the corner says which colour replaces which."""
-    old, new = dice.permutation(INKS)[:6].reshape(2, 3)
-    before = np.zeros((15, 18), np.uint8)
-    before[:3, 0], before[:3, 1] = old, new
-    after = before.copy()
-    for at, (y, x) in enumerate(slots(dice, 5, 4, 3)):
-        shape = dice.integers(len(GLYPHS))
-        put(before, glyph(shape, old[at % 3]), y, x)
-        put(after, glyph(shape, new[at % 3]), y, x)
-    return before, after
-
-
 def labelled_shapes(dice):
     """Above a line, a dot gives each shape its colour. The output is the part below."""
     shapes, inks = dice.permutation(len(GLYPHS))[:3], dice.permutation(INKS[1:])[:3]
@@ -79,16 +66,6 @@ def ordered_colours(dice):
     for ink, height, x in zip(inks, heights, dice.permutation(6), strict=False):
         before[-height:, 2 * x + 1], after[-height:, 2 * x + 1] = 5, ink
     return before, after
-
-
-def blocks_of_pictures(dice):
-    """Each cell of a small square becomes the picture of its colour."""
-    shapes, inks = dice.permutation([0, 1, 3, 4, 5])[:3], dice.permutation(INKS)[:3]
-    before, layout = np.zeros((11, 13), np.uint8), dice.permutation(np.arange(6) % 3).reshape(2, 3)
-    for at in range(3):
-        put(before, glyph(shapes[at], inks[at]), 1, 4 * at + 1)
-    put(before, inks[layout].astype(np.uint8), dice.integers(6, 9), dice.integers(9))
-    return before, np.block([[glyph(shapes[at], inks[at]) for at in row] for row in layout])
 
 
 def marked_board(dice):

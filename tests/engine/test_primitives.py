@@ -232,8 +232,6 @@ EXAMPLES = [
     (on_blank(f"nestle({A}, keep(input, red), turning)"), "22.2 22.2 .... 11..", "..1. ..1. .... ...."),
     ("register(divide([[1, 2, 3], [1, 2, 2]], 2, 1), keep(input, red), rigid)", ".22..2.", "122.123"),
     ("register(divide([[1, 2, 2]], 1, 1), keep(input, red), turning)", ".. .2 .2", ".1 .2 .2"),
-    (f"decode({F}, [[1, 4], [2, 5]], [[4], [5]])", "12.3", "45.3"),
-    (f"substitute({F}, dots([[1, 2]]), rows([[3, 4], [5, 6]]))", "2.1", "56..34"),
     (f"space_out({THINGS}, down, 1)", "12 1.", "1.. 1.2"),
     (f"space_out({THINGS}, right, 0)", "11 2.", "11 .2"),
     (walked("halting", "right"), "1..2.", ".11.."),

@@ -113,7 +113,6 @@ EARLY = (
 """These steps go first, so that a small budget is enough, whatever the weights of the agenda."""
 TASKS = {
     "ordered colours": (keyed.ordered_colours, "keys"),
-    "blocks of pictures": (keyed.blocks_of_pictures, "keys"),
     "pictured dots": (keyed.pictured_dots, "keys", "canvases", "windows"),
     "labelled shapes": (keyed.labelled_shapes, "keys", "canvases", "windows"),
     "marked board": (keyed.marked_board, "registering", "canvases", "windows"),
@@ -150,13 +149,10 @@ def test_only_the_reduction_solves(name):
     assert not is_solved(task, answer, parts[1:])
 
 
-@pytest.mark.parametrize(
-    ("maker", "parts", "word"),
-    [(keyed.paired_colours, ["keys"], "decode"), (keyed.rolled_window, ["windows", "canvases", "constants"], "roll")],
-)
-def test_the_plain_program_is_found(maker, parts, word):
-    task, answer = keyed.made(maker, pairs=4)
-    assert any(word in guess.program and np.array_equal(guess.grid, answer) for guess in guesses(task, parts))
+def test_a_window_is_rearranged_by_the_plain_program():
+    task, answer = keyed.made(keyed.rolled_window, pairs=4)
+    found = guesses(task, ["windows", "canvases", "constants"])
+    assert any("roll" in guess.program and np.array_equal(guess.grid, answer) for guess in found)
 
 
 @pytest.mark.parametrize(

@@ -61,36 +61,6 @@ def recode(image: Image, old: Layers, new: Layers) -> Image:
 
 
 @primitive
-def decode(image: Image, key: Image, values: Image) -> Image:
-    """Paint each colour of `key` in the first other colour that `values` has on one of its cells."""
-    out, names = copy(image), zeros(CLEAR + 1)
-    for i in range(key.cells.shape[0] - 1, -1, -1):
-        for j in range(key.cells.shape[1] - 1, -1, -1):
-            old, new = key.cells[i, j], cell(values.cells, key.y - values.y + i, key.x - values.x + j)
-            if old != CLEAR and new != CLEAR and new != old:
-                names[old] = new + 1
-    for i in range(out.cells.shape[0]):
-        for j in range(out.cells.shape[1]):
-            if names[out.cells[i, j]]:
-                out.cells[i, j] = names[out.cells[i, j]] - 1
-    return out
-
-
-@primitive
-def substitute(layout: Image, keys: Layers, pictures: Layers) -> Image:
-    """A block for each cell of `layout`: the picture at the place of the key whose main colour it has."""
-    (height, width), places = member(pictures, 0).cells.shape, zeros(CLEAR + 1)
-    for at in range(keys.length - 1, -1, -1):
-        places[commonest(histogram(member(keys, at).cells))] = at % pictures.length + 1
-    out = blank(height * layout.cells.shape[0], width * layout.cells.shape[1])
-    for i in range(layout.cells.shape[0] if out.size else 0):
-        for j in range(layout.cells.shape[1]):
-            if layout.cells[i, j] != CLEAR and places[layout.cells[i, j]]:
-                draw(out, member(pictures, places[layout.cells[i, j]] - 1).cells, i * height, j * width)
-    return Piece(out, 0, 0)
-
-
-@primitive
 def space_out(layers: Layers, side: Direction, gap: Number) -> Image:
     """Put the layers in a row or column, flush with `side`, with `gap` cells between them."""
     axis, length, depth = 1 if side.y else 0, -gap, 0
