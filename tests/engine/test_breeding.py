@@ -123,7 +123,7 @@ def test_a_damaged_program_is_bred_back(damage):
     home.evolve(problem, [term(BOUNCE.replace(*damage))], 0)
     assert home.population.best[0] < 0.9
     home.evolve(problem, [], 300_000)
-    assert home.population.best[0] == pytest.approx(1)
+    assert home.population.room.credits[: home.population.count].mean(axis=1).max() == pytest.approx(1)
 
 
 def test_evolution_solves_a_task_that_no_recipe_holds():

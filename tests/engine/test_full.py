@@ -58,7 +58,7 @@ def test_solves(maker):
 @pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection"), (tied, "ties")])
 def test_a_part_can_be_switched_off(maker, part):
     task, _ = made(maker)
-    settings = (Settings(evaluations=100_000, without=("objects", *off)) for off in ((), (part,)))
+    settings = (Settings(evaluations=100_000, without=("objects", "evolution", *off)) for off in ((), (part,)))
     best = [solve_task(task, each).guesses[0][0] for each in settings]
     assert best[0].bits < best[1].bits
 
@@ -157,7 +157,7 @@ def test_object_rules_that_fill_the_arena_do_not_end_the_search(monkeypatch):
 
 def test_one_rule_is_tied_over_the_four_directions():
     task, answer = made(tied)
-    guess = solve_task(task, Settings(evaluations=100_000, without=("objects",))).guesses[0][0]
+    guess = solve_task(task, Settings(evaluations=100_000, without=("objects", "evolution"))).guesses[0][0]
     assert "turns(4)" in guess.program
     assert np.array_equal(guess.grid, answer)
 

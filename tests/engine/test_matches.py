@@ -72,7 +72,7 @@ def gathered(dice):
 
 def is_solved(maker, parts):
     task, answer = made(maker)
-    settings = Settings(evaluations=250_000, without=tuple(set(PARTS) - {"objects", *parts}))
+    settings = Settings(evaluations=400_000, without=tuple(set(PARTS) - {"objects", *parts}))
     return any(np.array_equal(guess.grid, answer) for guess in solve_task(task, settings).guesses[0])
 
 

@@ -24,7 +24,7 @@ def test_one_wrong_pair_of_several_costs_less_than_its_errors_spread_or_than_one
 def test_a_short_rule_that_misses_a_whole_pair_comes_first():
     task, answer = made(cell_rule)
     task.train[1].output[:] = np.random.default_rng(0).choice((0, 1, 2, 4), task.train[1].output.shape)
-    slow = ("objects", "enumeration", "canvases", "views")
+    slow = ("objects", "enumeration", "evolution", "canvases", "views")
     settings = (Settings(evaluations=300_000, without=(*slow, *off)) for off in ((), ("flawed_pairs",)))
     best, other = (solve_task(task, each).guesses[0][0] for each in settings)
     assert best.loss > 0
