@@ -11,6 +11,7 @@ import numpy as np
 
 from kernel.bank.cookbook import cookbook
 from kernel.bank.enumeration import prepare_grammars
+from kernel.breeding.grammar import grammar
 from kernel.dsl.arena import Arena
 from kernel.dsl.parser import ProgramError, parse_hint
 from kernel.dsl.piece import Ints
@@ -62,6 +63,7 @@ def compile_all() -> None:
     cookbook()
     prepare_measures()
     prepare_grammars()
+    grammar()
     # Once glibc has freed so large a block, it keeps smaller ones for reuse, so a search touches few new pages.
     np.empty(30 << 20, np.uint8)
     gc.freeze()
