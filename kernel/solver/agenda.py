@@ -95,6 +95,7 @@ class Agenda:
 
     def _run(self, job: Job) -> None:
         try:
+            _ = job.goal.bank  # Made inside one of the step's temporary blocks, its values would not last.
             self._resume(job, self.count)
             for sleeper in self._asleep.pop(job.goal, ()):
                 self._resume(sleeper, sleeper.cause)

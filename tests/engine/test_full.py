@@ -126,6 +126,19 @@ def test_a_search_goes_on_when_its_arena_fills():
     assert np.array_equal(search.ranking.guesses()[0][0].grid, answer)
 
 
+@pytest.mark.parametrize("maker", [framed, trimmed_rays])
+def test_any_step_may_be_the_first_after_the_arena_was_emptied(maker):
+    search, names = TaskSearch(made(maker)[0], Settings(evaluations=600_000, confidence=1)), set()
+
+    def unload(done):
+        names.add(done.step.name)
+        for goal in search.agenda.goals:
+            goal.unload()
+
+    assert search.run(unload).stopped == "evaluations"
+    assert "evolve changes" in names
+
+
 def test_rules_that_the_pairs_cannot_tell_apart_give_rival_guesses():
     """In training, the blue cells are the ones on the left, and also the rare ones."""
     pairs = [("1.22 ..22", "3.22 ..22"), ("...2 1.22", "...2 3.22"), ("1..2 1.22", "3..2 3.22")]
