@@ -46,6 +46,10 @@ class Bank:
             self.pools[name] = self._arena.constants.get(name) or self._made(name)
         return Entries.of(self.pools[name])
 
+    def forget(self) -> None:
+        """Drop every pool, once its values are gone."""
+        self.pools, self._known = {}, {}
+
     def _made(self, name: str) -> Entries:
         pool = self._cookbook[name]
         made = self._shortest(pool.recipes, pool.limit)

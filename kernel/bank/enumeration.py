@@ -42,7 +42,7 @@ class Allowance:
 
     left: int = 2_500_000
     """How many more expressions all its enumerations may list. Each takes about 100 bytes."""
-    islands: int = 80
+    islands: int = 60
     """How many more populations it may found. Each takes about 1.4 MB."""
 
 

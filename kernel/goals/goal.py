@@ -121,6 +121,7 @@ class Goal:
     def unload(self) -> None:
         for name in ("problem", "bank", "_loaded"):
             vars(self).pop(name, None)
+        self.traits.clear()  # Each takes up to a megabyte.
 
     @cached_property
     def aligned(self) -> bool:

@@ -7,7 +7,7 @@ import joblib
 import psutil
 
 GIB = 2**30
-MEMORY_PER_WORKER = 1.25 * GIB
+MEMORY_PER_WORKER = 2 * GIB
 
 
 def worker_count(wanted: int | None) -> int:

@@ -50,7 +50,9 @@ def scoring(goal: Goal, layers: Term) -> Iterator[ActionScorer]:
     """The objects of `layers`, whose values last as long as the block."""
     problem, layout = goal.problem, goal.layout
     with goal.search.arena.temporary():
-        yield ActionScorer(ObjectSet(problem, entry(problem.scope, layers), goal.traits), layout)
+        objects = ObjectSet(problem, entry(problem.scope, layers), goal.traits)
+        yield ActionScorer(objects, layout)
+        objects.bank.forget()  # A waiting step may still name the scorer.
 
 
 def stock(scorer: ActionScorer, level: int) -> list[Entry]:
