@@ -112,18 +112,18 @@ def _is_new(seen: Ints, key: int) -> bool:
     return new
 
 
-@compiled(f"UniTuple(i8, 3)({_INDIVIDUALS}, i8, i8[:, ::1], f8[:, ::1], {_GRAMMAR}, {_CASES}, {_ROOM})")
+@compiled(f"UniTuple(i8, 2)({_INDIVIDUALS}, i8, i8[:, ::1], f8[:, ::1], {_GRAMMAR}, {_CASES}, {_ROOM})")
 def breed(
     individuals: tuple, count: int, plan: Ints, bars: Floats, grammar: tuple, cases: tuple, room: tuple
-) -> tuple[int, int, int]:
+) -> tuple[int, int]:
     """Add, after the first `count` individuals, the offspring that reach their brood's `bars` over the pairs so far.
 
     The last row of `bars` has, for each pair, a credit that is worth keeping whatever the others give.
-    Returns the new count, the offspring that were run, and the work.
+    Returns the new count and the work.
     """
     genomes, credits, costs, guesses, families = individuals
     (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = cases, room
-    rows, pairs, top, codons, tried = grammar[0], len(frames), arena[TOP], 0, 0
+    rows, pairs, top, codons = grammar[0], len(frames), arena[TOP], 0
     most_words = min(MAX_WORDS, (len(arena) - top) // 3)
     for brood in range(len(plan)):
         mother, first, own_digest, own_cost = plan[brood, MOTHER], plan[brood, PAIR], 0, 0
@@ -143,7 +143,7 @@ def breed(
             read_outline(child, rows, root[ROOT], outlines[2])
             if not _is_new(seen, mix(outlines[2, DIGESTS, 1], first)):
                 continue
-            costs[count], lead, tried, kept = cost_of(child, grammar, outlines[2]), 0.0, tried + 1, False
+            costs[count], lead, kept = cost_of(child, grammar, outlines[2]), 0.0, False
             for step in range(pairs if costs[count] < IMPOSSIBLE else 0):
                 pair = (first + step) % pairs
                 value, codons = _value(child, pair, rows, cases, scratch), codons + child[0]
@@ -157,4 +157,4 @@ def breed(
                     guesses[count] = _on_tests(child, rows, cases, scratch)
                     families[count] = _family(child, outlines[2], root)
                     count += guesses[count] != 0
-    return count, tried, (arena[TOP] - top) // WORDS_PER_EVALUATION + codons // CODONS_PER_EVALUATION
+    return count, (arena[TOP] - top) // WORDS_PER_EVALUATION + codons // CODONS_PER_EVALUATION

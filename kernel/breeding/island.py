@@ -27,8 +27,6 @@ class Island:
         self._codons, index = self._grammar.codons.with_size(size), self._grammar.index
         self._palette, self._room = self._codons.colours[list(colours)], broods.room(seed)
         self.population = Population(len(cases.pairs), seed)
-        self.tried = 0
-        """The individuals that have been run."""
         pieces, listed = loops and not cases.resized, self._codons.rows[index["for_each"], PLACES]
         self._root = np.array(
             [
@@ -67,9 +65,9 @@ class Island:
             while work > 0:
                 with arena.temporary():
                     plan = population.plan(select)
-                    count, tried, spent = broods.breed(individuals, population.count, *plan, *arrays, self._room)
+                    count, spent = broods.breed(individuals, population.count, *plan, *arrays, self._room)
                 population.survive(count)
-                self.tried, work = self.tried + tried, work - spent
+                work -= spent
                 problem.charge(spent)
 
     def programs(self, genomes: Ints) -> list[Term]:

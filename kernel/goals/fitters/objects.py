@@ -55,12 +55,8 @@ def scoring(goal: Goal, layers: Term) -> Iterator[ActionScorer]:
         objects.bank.forget()  # A waiting step may still name the scorer.
 
 
-def stock(scorer: ActionScorer, level: int) -> list[Entry]:
-    """The recipes' actions up to `level`, and stencils read from the outputs."""
-    return list(_actions(scorer, level))
-
-
 def _actions(scorer: ActionScorer, level: int) -> Entries:
+    """The recipes' actions up to `level`, and stencils read from the outputs."""
     written = [scorer.objects.bank.pool(name) for name in LEVELS[: level + 1]]
     read = stencils(scorer.objects, scorer.layout, scorer.states(scorer.layout.wrong), turning=level > 0)
     return Entries.joined([*written, read])
