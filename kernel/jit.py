@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import cgutils
+from numba.core.sigutils import normalize_signature
 from numba.extending import intrinsic, register_jitable
 
 from kernel.cache import cache_root
@@ -79,8 +80,17 @@ KERNELS: list[Kernel] = []
 """Everything declared with `compiled`."""
 
 
-def compiled(signature: str) -> Callable[[F], F]:
-    """Turn a function into a `Kernel` with numba's `signature`."""
+def record(fields: type[tuple]) -> Any:
+    """numba's type for a named tuple whose fields are `Annotated` with theirs.
+
+    A kernel takes no plain tuple of arrays: numba 0.60 tells long ones apart only by their ends.
+    """
+    kinds = [normalize_signature(f"({each.__metadata__[0]},)")[0][0] for each in fields.__annotations__.values()]
+    return numba.types.BaseTuple.from_types(kinds, fields)
+
+
+def compiled(signature: str | tuple) -> Callable[[F], F]:
+    """Turn a function into a `Kernel` with numba's `signature`, or with these types of argument."""
 
     def declare(function: F) -> F:
         KERNELS.append(Kernel(function, signature))

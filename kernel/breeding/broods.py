@@ -1,18 +1,20 @@
 """The inner loop: make offspring, and run each on pair after pair for as long as it keeps up with its mother."""
 
+import numba
 import numpy as np
 
 from kernel.bank.waves import BIT
+from kernel.breeding.arrays import Floats, Individuals, Room, Tables, Trial
 from kernel.breeding.codons import ARITY, MAX_CODONS
 from kernel.breeding.credit import TALLY, credit
 from kernel.breeding.genomes import DIGESTS, ENDS, cost_of, read_outline
 from kernel.breeding.grammar import IMPOSSIBLE
-from kernel.breeding.mutation import Floats, derive, mutate, open_place
+from kernel.breeding.mutation import derive, mutate, open_place
 from kernel.breeding.running import SCRATCH, run
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import DIGEST, TOP, mix, span
 from kernel.evolution.genome import below
-from kernel.jit import compiled, lean_helper
+from kernel.jit import compiled, lean_helper, record
 
 # The columns of a brood's plan. With a mother of -1, its individuals are drawn from the grammar.
 MOTHER, FATHER, PAIR, OFFSPRING = range(4)
@@ -29,33 +31,27 @@ MAX_WORDS = 2_000_000
 """A generation ends early when its values take so much of the arena, so that the budget is looked at."""
 WORDS_PER_EVALUATION, CODONS_PER_EVALUATION, CODONS_PER_OFFSPRING = 60, 20, 20
 
-_INDIVIDUALS = "Tuple((i8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1]))"
-_GRAMMAR = "Tuple((i8[:, ::1], i8[:, ::1], f8[:, ::1], i8[:, ::1], i8[::1], i8[:, ::1], i8[::1]))"
-_CASES = "Tuple((i8[::1], i8[:, ::1], i8[:, ::1], u1[:, ::1], i8[::1]))"
-"""The arena; each leaf's value on each pair and then on each test; the pairs' frames and planes; and the root."""
-_ROOM = "Tuple((i8[::1], i8[::1], i8[:, ::1], i8[:, :, ::1], i8[::1], i8[:, ::1], i8[:, :, ::1]))"
+_SETTING = (record(Tables), record(Trial), record(Room))
 
 
-def room(seed: int) -> tuple[Ints, ...]:
-    """What `breed` works in: the genomes that it has met, the state of its generator, and scratch space."""
+def new_room(seed: int) -> Room:
     shapes = (SCRATCH, TALLY, MAX_CODONS + 1, (4, MAX_CODONS + 1), (4, 3, MAX_CODONS + 2))
-    return np.zeros(SEEN_SLOTS, np.int64), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes)
+    return Room(np.zeros(SEEN_SLOTS, np.int64), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes))
 
 
 @lean_helper
-def _value(genome: Ints, example: int, rows: Ints, cases: tuple, scratch: Ints) -> int:
+def _value(genome: Ints, example: int, rows: Ints, trial: Trial, scratch: Ints) -> int:
     """Of an individual that places pieces on the canvas, these, so that they are judged one by one."""
-    arena, leaves, _, _, root = cases
-    start = 3 if genome[1] == root[PLACE] and genome[2] == root[CANVAS] else 1
-    return run(arena, genome, start, rows, leaves[example], scratch)
+    start = 3 if genome[1] == trial.root[PLACE] and genome[2] == trial.root[CANVAS] else 1
+    return run(trial.arena, genome, start, rows, trial.leaves[example], scratch)
 
 
 @lean_helper
-def _on_tests(genome: Ints, rows: Ints, cases: tuple, scratch: Ints) -> int:
+def _on_tests(genome: Ints, rows: Ints, trial: Trial, scratch: Ints) -> int:
     """A digest of what an individual gives on the test inputs, or 0 if it gives nothing on one."""
-    arena, digest = cases[0], 1
-    for test in range(len(cases[2]), len(cases[1])):
-        value = _value(genome, test, rows, cases, scratch)
+    arena, digest = trial.arena, 1
+    for test in range(len(trial.frames), len(trial.leaves)):
+        value = _value(genome, test, rows, trial, scratch)
         if not value or not arena[span(arena, value, 0) + 1]:
             return 0
         digest = mix(digest, arena[value + DIGEST])
@@ -69,25 +65,24 @@ def _family(genome: Ints, outline: Ints, root: Ints) -> int:
     return family
 
 
-@compiled(f"void({_INDIVIDUALS}, i8, i8, {_GRAMMAR}, {_CASES}, {_ROOM})")
-def judge(individuals: tuple, start: int, end: int, grammar: tuple, cases: tuple, room: tuple) -> None:
+@compiled((record(Individuals), numba.int64, numba.int64, *_SETTING))
+def judge(individuals: Individuals, start: int, end: int, grammar: Tables, trial: Trial, room: Room) -> None:
     """Fill in the rows from `start` to `end`, which have their genomes."""
-    genomes, credits, costs, guesses, families = individuals
-    (arena, _, frames, planes, root), rows = cases, grammar[0]
-    _, _, scratch, tally, _, _, outlines = room
+    genomes, credits, costs, guesses, families = individuals[:5]
+    (arena, _, frames, planes, root), rows = trial, grammar.rows
+    scratch, tally, outlines = room.scratch, room.tally, room.outlines
     for at in range(start, end):
         read_outline(genomes[at], rows, root[ROOT], outlines[0])
         costs[at], families[at] = cost_of(genomes[at], grammar, outlines[0]), _family(genomes[at], outlines[0], root)
-        guesses[at] = _on_tests(genomes[at], rows, cases, scratch) if costs[at] < IMPOSSIBLE else 0
+        guesses[at] = _on_tests(genomes[at], rows, trial, scratch) if costs[at] < IMPOSSIBLE else 0
         for pair in range(len(frames)):
-            value = _value(genomes[at], pair, rows, cases, scratch) if guesses[at] else 0
+            value = _value(genomes[at], pair, rows, trial, scratch) if guesses[at] else 0
             credits[at, pair] = credit(arena, value, frames[pair], planes, tally) if value else 0.0
 
 
 @lean_helper
-def _conceive(child: Ints, has_parents: bool, grammar: tuple, root: Ints, room: tuple) -> bool:
-    """The room's `parents` are the mother, the father, space for a child that mutates again, and the father."""
-    _, random, _, _, part, parents, outlines = room
+def _conceive(child: Ints, has_parents: bool, grammar: Tables, root: Ints, room: Room) -> bool:
+    random, part, parents, outlines = room.random, room.part, room.parents, room.outlines
     if not has_parents:
         child[0], child[1] = 1, open_place(root[ROOT], 0, 0)
         if below(random, 100) < root[LOOP_PERCENT]:
@@ -99,7 +94,7 @@ def _conceive(child: Ints, has_parents: bool, grammar: tuple, root: Ints, room: 
         if not mutate(child if last else parents[2], parents[first:], outlines[first:], part, grammar, random):
             return False
         if not last:
-            read_outline(parents[2], grammar[0], root[ROOT], outlines[2])
+            read_outline(parents[2], grammar.rows, root[ROOT], outlines[2])
             first = 2
     return True
 
@@ -112,18 +107,18 @@ def _is_new(seen: Ints, key: int) -> bool:
     return new
 
 
-@compiled(f"UniTuple(i8, 2)({_INDIVIDUALS}, i8, i8[:, ::1], f8[:, ::1], {_GRAMMAR}, {_CASES}, {_ROOM})")
+@compiled((record(Individuals), numba.int64, numba.int64[:, ::1], numba.float64[:, ::1], *_SETTING))
 def breed(
-    individuals: tuple, count: int, plan: Ints, bars: Floats, grammar: tuple, cases: tuple, room: tuple
+    individuals: Individuals, count: int, plan: Ints, bars: Floats, grammar: Tables, trial: Trial, room: Room
 ) -> tuple[int, int]:
     """Add, after the first `count` individuals, the offspring that reach their brood's `bars` over the pairs so far.
 
     The last row of `bars` has, for each pair, a credit that is worth keeping whatever the others give.
     Returns the new count and the work.
     """
-    genomes, credits, costs, guesses, families = individuals
-    (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = cases, room
-    rows, pairs, top, codons = grammar[0], len(frames), arena[TOP], 0
+    genomes, credits, costs, guesses, families = individuals[:5]
+    (arena, _, frames, planes, root), (seen, _, scratch, tally, _, parents, outlines) = trial, room
+    rows, pairs, top, codons = grammar.rows, len(frames), arena[TOP], 0
     most_words = min(MAX_WORDS, (len(arena) - top) // 3)
     for brood in range(len(plan)):
         mother, first, own_digest, own_cost = plan[brood, MOTHER], plan[brood, PAIR], 0, 0
@@ -132,7 +127,7 @@ def breed(
                 for at in range(MAX_CODONS + 1):
                     parents[which, at] = genomes[plan[brood, which & 1], at]
                 read_outline(parents[which], rows, root[ROOT], outlines[which])
-            own_digest = arena[_value(parents[0], first, rows, cases, scratch) + DIGEST]
+            own_digest = arena[_value(parents[0], first, rows, trial, scratch) + DIGEST]
             own_cost = costs[mother] + RIVAL_COST * (credits[mother, first] > SURE)
         for _ in range(plan[brood, OFFSPRING]):
             if count == len(genomes) or arena[TOP] - top > most_words:
@@ -146,7 +141,7 @@ def breed(
             costs[count], lead, kept = cost_of(child, grammar, outlines[2]), 0.0, False
             for step in range(pairs if costs[count] < IMPOSSIBLE else 0):
                 pair = (first + step) % pairs
-                value, codons = _value(child, pair, rows, cases, scratch), codons + child[0]
+                value, codons = _value(child, pair, rows, trial, scratch), codons + child[0]
                 if not value or (not step and arena[value + DIGEST] == own_digest and costs[count] >= own_cost):
                     break
                 credits[count, pair] = share = credit(arena, value, frames[pair], planes, tally)
@@ -154,7 +149,7 @@ def breed(
                 if not kept and (lead < 0 or (not step and share < LEAST_CREDIT)):
                     break
                 if step == pairs - 1:
-                    guesses[count] = _on_tests(child, rows, cases, scratch)
+                    guesses[count] = _on_tests(child, rows, trial, scratch)
                     families[count] = _family(child, outlines[2], root)
                     count += guesses[count] != 0
     return count, (arena[TOP] - top) // WORDS_PER_EVALUATION + codons // CODONS_PER_EVALUATION

@@ -1,6 +1,7 @@
 """Reading a genome: where each subexpression ends, which place it fills, and what the whole costs."""
 
 from kernel.bank.waves import BIT
+from kernel.breeding.arrays import Tables
 from kernel.breeding.codons import ARITY, KIND, LOOP, OWN_COST, PLACES, SYMBOL
 from kernel.dsl.piece import Ints
 from kernel.dsl.store import mix
@@ -34,9 +35,9 @@ def read_outline(genome: Ints, rows: Ints, root: int, outline: Ints) -> None:
 
 
 @lean_helper
-def cost_of(genome: Ints, grammar: tuple, outline: Ints) -> int:
+def cost_of(genome: Ints, grammar: Tables, outline: Ints) -> int:
     """By the prior, in units of `BIT`."""
-    rows, costs, total, at = grammar[0], grammar[1], 0, 1
+    rows, costs, total, at = grammar.rows, grammar.costs, 0, 1
     while at <= genome[0]:
         own, repeated = costs[outline[FILLS, at], rows[genome[at], SYMBOL]] + rows[genome[at], OWN_COST], False
         for earlier in range(1, at if rows[genome[at], ARITY] else 0):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from kernel.breeding import broods
+from kernel.breeding.arrays import Tables, Trial
 from kernel.breeding.cases import Cases
 from kernel.breeding.codons import FEATURE_PLACE, OUTPUT_PLACE, PLACES
 from kernel.breeding.grammar import grammar
@@ -25,7 +26,7 @@ class Island:
         """New colours are drawn from `colours`. `size` is the term for the outputs' size."""
         self._cases, self._grammar = cases, grammar()
         self._codons, index = self._grammar.codons.with_size(size), self._grammar.index
-        self._palette, self._room = self._codons.colours[list(colours)], broods.room(seed)
+        self._palette, self._room = self._codons.colours[list(colours)], broods.new_room(seed)
         self.population = Population(len(cases.pairs), seed)
         pieces, listed = loops and not cases.resized, self._codons.rows[index["for_each"], PLACES]
         self._root = np.array(
@@ -36,8 +37,7 @@ class Island:
             ]
         )
 
-    def _arrays(self, problem: Problem) -> tuple[tuple, tuple]:
-        """The grammar and the cases, for compiled code."""
+    def _arrays(self, problem: Problem) -> tuple[Tables, Trial]:
         rules, codons = self._grammar, self._codons
         examples = np.append(self._cases.pairs, np.arange(problem.pairs, problem.scope.size)[:MAX_TESTS])
         leaves = np.zeros((len(examples), len(codons.rows)), np.int64)
@@ -46,15 +46,15 @@ class Island:
             if value and (term.op == "name" or term.args):
                 leaves[:, codon] = [take(problem.words, value, one) for one in examples[:, None]]
         return (
-            (codons.rows, rules.costs, rules.chances, rules.starts, rules.templates, rules.pools, self._palette),
-            (problem.words, leaves, self._cases.frames, self._cases.planes, self._root),
+            Tables(codons.rows, rules.costs, rules.chances, rules.starts, rules.templates, rules.pools, self._palette),
+            Trial(problem.words, leaves, self._cases.frames, self._cases.planes, self._root),
         )
 
     def evolve(self, problem: Problem, immigrants: Iterable[Term], work: float, select: bool = True) -> None:
         """The `immigrants` join, as far as they map to codons; then generations pass for about so much `work`."""
         genomes, arena, population = self._codons.genomes(immigrants), problem.scope.arena, self.population
         with arena.temporary():
-            arrays, individuals = self._arrays(problem), tuple(population.room[:5])
+            arrays, individuals = self._arrays(problem), population.room
             for start in range(0, len(genomes), NEWCOMERS):
                 lot, count = genomes[start : start + NEWCOMERS], population.count
                 population.room.genomes[count : count + len(lot)] = lot

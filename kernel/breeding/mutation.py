@@ -1,17 +1,13 @@
 """Mutation and crossover. Each leaves non-terminals in a copy of the mother's genome, which are then derived."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from kernel.bank.waves import BIT
+from kernel.breeding.arrays import Floats, Tables
 from kernel.breeding.codons import ARITY, KIND, MAX_CODONS, OTHER, SYMBOL
 from kernel.breeding.genomes import DIGESTS, ENDS, FILLS, place_of
 from kernel.breeding.grammar import COLOUR_POOL, DEPTH_UNIT, IMPOSSIBLE, INDEX_MASK, IS_POOL, POOL_SLOTS, TAG_UNIT
 from kernel.dsl.piece import Ints
 from kernel.evolution.genome import below
 from kernel.jit import lean_helper
-
-Floats = NDArray[np.float64]
 
 REDRAW, WRAP, EXCHANGE, HOIST, CROSS = 36, 64, 82, 88, 100
 """The operators' shares, summed in per cent."""
@@ -77,7 +73,7 @@ def _borrow(part: Ints, parent: Ints, outline: Ints, place: int, rows: Ints, cos
 
 
 @lean_helper
-def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tuple, random: Ints) -> bool:
+def derive(genome: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: Tables, random: Ints) -> bool:
     """Rewrite the non-terminals of `genome`, from the left. `parents` may be empty. Fails if it grows too long."""
     rows, costs, chances, starts, templates, pools, palette = grammar
     at, tag = 1, 8
@@ -123,9 +119,9 @@ def open_place(place: int, depth: int, tag: int) -> int:
 
 
 @lean_helper
-def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: tuple, random: Ints) -> None:
+def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, grammar: Tables, random: Ints) -> None:
     """Another call: with the `whole` expression at `site` as an argument, or with its arguments where they suit."""
-    rows, costs, chances = grammar[:3]
+    rows, costs, chances = grammar.rows, grammar.costs, grammar.chances
     place, end = outline[FILLS, site], outline[ENDS, site]
     for _ in range(TRIES):
         codon = _drawn(chances, place, random)
@@ -149,9 +145,9 @@ def _around(part: Ints, mother: Ints, outline: Ints, site: int, whole: bool, gra
 
 
 @lean_helper
-def mutate(child: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: tuple, random: Ints) -> bool:
+def mutate(child: Ints, parents: Ints, outlines: Ints, part: Ints, grammar: Tables, random: Ints) -> bool:
     """Make `child` of the first of two `parents`, with a change at one site, or at all that hold the same."""
-    mother, outline, rows, costs = parents[0], outlines[0], grammar[0], grammar[1]
+    mother, outline, rows, costs = parents[0], outlines[0], grammar.rows, grammar.costs
     site, operator, part[0] = 1 + below(random, mother[0]), below(random, 100), 0
     place = outline[FILLS, site]
     if REDRAW <= operator < EXCHANGE:

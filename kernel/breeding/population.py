@@ -1,13 +1,11 @@
 """Selection and survival. A population holds genomes and their credits and no value of the arena, so it can last."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from kernel.bank.waves import BIT
+from kernel.breeding.arrays import Floats, Individuals
 from kernel.breeding.broods import FATHER, LEAST_CREDIT, MOTHER, OFFSPRING, PAIR, SURE
 from kernel.breeding.codons import MAX_CODONS
-from kernel.breeding.mutation import Floats
 from kernel.dsl.piece import Ints
 
 CAPACITY, SURVIVORS, NEWCOMERS = 900, 680, 500
@@ -22,25 +20,6 @@ KIN_DELAY = 0.7
 """An individual's share falls with this power of its place in its family, so that no one family takes over."""
 BARS = (1.0, 0.95, 0.75, 0.5)
 """Each brood draws the share of its mother's credit that an offspring must reach."""
-
-
-class Individuals(NamedTuple):
-    """A row of each array for each individual. Compiled code fills in the first five."""
-
-    genomes: Ints
-    credits: Floats
-    """By training pair."""
-    costs: Ints
-    guesses: Ints
-    """A digest of what it gives on the test inputs."""
-    families: Ints
-    """The codon of its outermost call; in a loop that is placed on the canvas, minus that of the body's."""
-    broods: Ints
-    behaviours: Ints
-    """Equal for individuals of one family that do alike."""
-
-    def between(self, start: int, end: int) -> "Individuals":
-        return Individuals._make(column[start:end] for column in self)
 
 
 def _merit(credits: Floats) -> Floats:

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from grids import grid, task
@@ -13,6 +14,7 @@ from kernel.dsl.program import parse
 from kernel.dsl.terms import GRID, VARIABLES, call
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.problem import Definitions, Examples, Problem, backgrounds
+from kernel.jit import KERNELS
 from kernel.solver.search import solve_task
 from kernel.solver.settings import PARTS, Settings
 from kernel.task import Pair, Task
@@ -147,3 +149,9 @@ def test_evolution_solves_a_task_that_no_recipe_holds():
     others = [part for part in PARTS if part not in ("evolution", "breeding", "objects") and "island" not in part]
     assert solves(*others)
     assert not solves(*others, "evolution")
+
+
+def test_no_kernel_takes_a_plain_tuple_which_kaggles_numba_would_take_for_another():
+    kinds = [kind for kernel in KERNELS for kind in kernel.load().signatures[0]]
+    tuples = [kind for kind in kinds if isinstance(kind, numba.types.BaseTuple)]
+    assert tuples and all(isinstance(kind, numba.types.BaseNamedTuple) for kind in tuples)
