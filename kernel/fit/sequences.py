@@ -24,6 +24,7 @@ LIST = name("list")
 """Stands for the list in a layout or an order."""
 TRAITS = ("hue", "height", "width", "area")
 """By these, a member of the output is compared with one of the input."""
+KEYED_ORDERS = 3
 _HUE, _SIDES = 0, slice(1, 3)
 
 
@@ -136,6 +137,20 @@ class Source:
     def orders(self) -> list[Order]:
         return self._orders(self._lists["ORDERED"])
 
+    def _keyed_orders(self, reading: Reading) -> list[Entry]:
+        """`list`, sorted by each number that puts the members' colours in the order read."""
+        assert self._scope.loop is not None
+        owners, hues = self._scope.loop.owners[: self._trained], _traits(self._scope, self._trained)[_HUE]
+        wanted, found = reading.traits[_HUE], []
+        if not np.array_equal(np.sort(10 * owners + hues), np.sort(10 * owners + wanted)):
+            return []
+        for key, row in zip(self._bank["SORT_KEY"], self._numbers("SORT_KEY"), strict=True):
+            rising = call("sort_by", LIST, for_each(IT.data, LIST, key.term))
+            for term, sign in ((rising, 1), (call("reverse", rising), -1)):
+                if (hues[np.lexsort((sign * row, owners))] == wanted).all():
+                    found.append(entry(self._lists.scope, term))
+        return found[:KEYED_ORDERS]
+
     @cached_property
     def _members(self) -> Ints:
         return np.array([_digests(self._scope, one.value, self._trained) for one in self._bank["MEMBER"]])
@@ -148,7 +163,7 @@ class Source:
         colours, plain = self._numbers("MEMBER_COLOUR"), reading.is_plain
         actions: dict[bytes, list[Term]] = {}
         learned = [entry(self._lists.scope, term)] if (term := _by_learned_colours(reading)) else []
-        for order in self.orders + self._orders(learned):
+        for order in self.orders + self._orders(learned + self._keyed_orders(reading)):
             if (key := order.indexes.tobytes()) not in actions:
                 right = (self._members[:, order.indexes] == reading.digests).all(axis=1)
                 actions[key] = [self._bank["MEMBER"][at].term for at in np.flatnonzero(right)[:2].tolist()]

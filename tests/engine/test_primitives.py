@@ -111,6 +111,7 @@ EXAMPLES = [
     ("majority", "111 121 111", "111 111 111"),
     ("strip(black) | nearest_colour", "1...2", "11.22"),
     ("path(keep(input, red), keep(input, black))", "2.5. 5.55 5..2", ".1.. .1.. .11."),
+    (number("steps(keep(input, red), keep(input, blue), keep(input, black))"), "251 ...", "1111"),
     (number("measure(input, colour_count)"), "1212", "11"),
     (number(f"measure({F}, holes)"), "11111 1.1.1 11111", "11"),
     (number("count_colour(input, red)"), "2122", "111"),

@@ -1,5 +1,7 @@
 """Each of these reductions has a made-up task that is missed without it."""
 
+from functools import partial
+
 import keyed_tasks as keyed
 import numpy as np
 import pytest
@@ -60,7 +62,7 @@ def patch_in_noise(dice):
 
 
 def among_fixtures(dice):
-    """The shapes pass their colours on, in reading order. Grey and azure ones stay out of it."""
+    """The shapes reverse the order of their colours. Grey and azure ones stay out of it."""
     before, inks = np.zeros((15, 15), np.uint8), [5, 8, *dice.permutation([1, 2, 3, 4, 6, 7, 9])[:4]]
     for ink, (y, x) in zip(inks, keyed.slots(dice, 6, 0, 0, rows=3), strict=True):
         keyed.put(before, keyed.glyph(dice.integers(6), ink), y, x)
@@ -91,13 +93,14 @@ def sheared(dice):
     return x, y
 
 
-PASSED_ON = "f = strip(strip(strip(black), grey), azure); o = order(split_colors(f), by_rows)"
-PASSED_ON += "; overlay(input, recode(f, o, advance(o, 1)))"
+REVERSED = "f = strip(strip(strip(black), grey), azure); o = order(split_colors(f), by_rows)"
+REVERSED += "; overlay(input, recode(f, o, reverse(o)))"
 BY_COLOUR = "place(input, map(split_colors(strip(black)), symmetrise(top_bottom)))"
 BY_OBJECT = "overlay(input, place(input, map(objects(strip(black), corners), beside(right))))"
 ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down): grey})"
 THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
 FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
+CROSSED = "f = strip(black); paint({~f & beams(only(f, above(neighbours(f, straight), 1)), diagonal): grey})"
 TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
 EARLY = (
     "other figures",
@@ -122,9 +125,11 @@ TASKS = {
     "painted enlargement": (following(ENLARGED, scatter), "canvases"),
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
     "uneven blocks": (uneven_blocks, "views"),
-    "among fixtures": (following(PASSED_ON, among_fixtures), "actors"),
+    "among fixtures": (following(REVERSED, among_fixtures), "actors"),
     "by object": (following(BY_OBJECT, apart), "isolation"),
     "sheared": (sheared, "blanks", "matches", "objects"),
+    "lines from crowded cells": (following(CROSSED, partial(scatter, share=0.15)), "seeds"),
+    "translated picture": (keyed.translated_picture, "legends"),
     "two rounds": (following(TWICE, scatter), "rounds"),
 }
 

@@ -42,6 +42,7 @@ PIECES = "objects(figure, sides)"
 LARGEST = f"pick({PIECES}, area, most)"
 BY_AREA = f"sort({PIECES}, area, descending)"
 BY_COLUMNS = f"order({PIECES}, by_columns)"
+BY_MARGIN = f"sort_by({PIECES}, map({PIECES}, margin(it, input)))"
 CELL = "plain((1, 1), colour_of(it, main))"
 LENGTH = f"measure({LARGEST}, area)"
 TASKS = {
@@ -53,6 +54,7 @@ TASKS = {
     "members as a goal": f"line_up(map({BY_AREA}, mirror(right)), down)",
     "outlines that fall": "gravity(overlay(figure, recolour(outline(figure, straight), grey)), left)",
     "cropped diagonals": "crop(overlay(recolour(beams(figure, falling), grey), figure))",
+    "a list by distance from the border": f"line_up(map({BY_MARGIN}, {CELL}), right)",
     "three copies": f"line_up(duplicate(divide(line_up({BY_AREA}, down), 1, 1), 3), right)",
 }
 GROUNDS = {"a list in a corner": 5, "standing bars": 8}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernel.dsl.piece import CLEAR, NEIGHBOURS, cell, commonest, copy, draw, histogram, like, nothing, zeros
+from kernel.dsl.piece import CLEAR, NEIGHBOURS, NONE, Ints, cell, commonest, copy, draw, histogram, like, nothing, zeros
 from kernel.dsl.primitives.colours import fill, invert
 from kernel.dsl.primitives.geometry import crop, pad
-from kernel.dsl.primitives.overlays import cut, only, without
+from kernel.dsl.primitives.overlays import cut, only, overlay, without
 from kernel.dsl.primitives.segments import components
 from kernel.dsl.registry import primitive
 from kernel.dsl.types import Axes, Image, Mask, Number
@@ -187,10 +187,27 @@ def nearest_colour(image: Image) -> Image:
     return out
 
 
+@helper
+def _walked(starts: Grid, passable: Grid) -> Ints:
+    """For each cell in reading order, the cells on a shortest walk to it from one of `starts`; 0 if there is none."""
+    height, width = passable.shape
+    lengths, queue, start, end = zeros(height * width), zeros(height * width), 0, 0
+    for at in range(height * width):
+        if starts[at // width, at % width] != CLEAR:
+            lengths[at], queue[end], end = 1, at, end + 1
+    while start < end:
+        here, start = queue[start], start + 1
+        for k in range(4):
+            y, x = here // width + NEIGHBOURS[k][0], here % width + NEIGHBOURS[k][1]
+            if cell(passable, y, x) != CLEAR and not lengths[y * width + x]:
+                lengths[y * width + x], queue[end], end = lengths[here] + 1, y * width + x, end + 1
+    return lengths
+
+
 @primitive
 def path(ends: Image, region: Mask) -> Mask:
     """The cells of `region` on a shortest walk from the first solid cell of `ends` to the last."""
-    stops = cut(ends, region).cells
+    stops, passable = cut(ends, region).cells, overlay(region, ends).cells
     height, width = stops.shape
     first = last = -1
     for at in range(height * width):
@@ -199,21 +216,21 @@ def path(ends: Image, region: Mask) -> Mask:
     out = like(region)
     if first == last:
         return out
-    steps, queue = zeros(2 * height * width), zeros(height * width)
-    for walk in range(2):
-        base, start, end = walk * height * width, 0, 1
-        queue[0] = last if walk else first
-        steps[base + queue[0]] = 1
-        while start < end:
-            here = queue[start]
-            start += 1
-            for k in range(4):
-                y, x = here // width + NEIGHBOURS[k][0], here % width + NEIGHBOURS[k][1]
-                passable = cell(region.cells, y, x) != CLEAR or cell(stops, y, x) != CLEAR
-                if passable and not steps[base + y * width + x]:
-                    steps[base + y * width + x], queue[end] = steps[base + here] + 1, y * width + x
-                    end += 1
+    out.cells[first // width, first % width] = 1
+    there = _walked(out.cells, passable)
+    out.cells[first // width, first % width], out.cells[last // width, last % width] = CLEAR, 1
+    back = _walked(out.cells, passable)
     for at in range(height * width):
-        if steps[at] and steps[last] and steps[at] + steps[height * width + at] == steps[last] + 1:
-            out.cells[at // width, at % width] = 1
-    return only(out, region)
+        out.cells[at // width, at % width] = 1 if there[at] and there[at] + back[at] == there[last] + 1 else CLEAR
+    return only(out, region) if there[last] else like(region)
+
+
+@primitive
+def steps(image: Image, other: Mask, region: Mask) -> Number:
+    """The fewest steps through `region` from `image` to `other`; undefined if there is no way."""
+    ends = cut(other, region).cells
+    lengths, fewest = _walked(cut(image, region).cells, overlay(region, other).cells), NONE
+    for at in range(len(lengths)):
+        if lengths[at] and ends[at // ends.shape[1], at % ends.shape[1]] != CLEAR:
+            fewest = lengths[at] - 1 if fewest == NONE else min(fewest, lengths[at] - 1)
+    return fewest
