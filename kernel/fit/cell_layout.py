@@ -50,9 +50,7 @@ class CellLayout:
         self.frames = np.column_stack([64 * (lengths.cumsum() - lengths), shapes])
         self.train = int(lengths[: problem.pairs].sum())
         """The number of words that hold training cells."""
-        self.owners = np.arange(problem.pairs).repeat(lengths[: problem.pairs])
-        """The pair of each such word."""
-        self.origins = problem.origins[self.owners]
+        self.origins = problem.origins.repeat(lengths)[: self.train]
         place = np.arange(64 * lengths.sum()) - self.frames[:, 0].repeat(64 * lengths)
         self.valid = pack(place < shapes.prod(axis=1).repeat(64 * lengths))
         self.target = self.rows([problem.outputs])

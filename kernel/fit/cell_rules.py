@@ -19,11 +19,6 @@ COLOUR_BITS, BLANK_BITS = 3, 2
 BLANK = call("wash", GRID, BACKGROUND)
 
 
-def confined(image: Term, condition: Term) -> Term:
-    """The cells of `image` at which a rule's `condition` holds."""
-    return call("without", image, *condition.args) if condition.op == "not" else call("only", image, condition)
-
-
 class CellRules:
     """The conditions and actions that some features give on a canvas of the outputs' sizes."""
 

@@ -61,8 +61,6 @@ class Effort(NamedTuple):
     """How many rules to return."""
     lists: int = 1
     """How many rule lists to grow side by side."""
-    copies: int = 1
-    """How often each item occurs. A rule that mends it in every copy gains no more than one that mends it in one."""
 
 
 @lean_helper
@@ -166,7 +164,7 @@ def _extend(
 
     A vectorised pass rules out nearly all the literals of a block. Returns the number of blocks that were counted.
     """
-    (columns, lengths, origins, logs), (most, all_good, all_bad) = pool, totals
+    (columns, lengths, origins, logs), (most, all_bad) = pool, totals
     gains, slips, live, floor = counts[0], counts[1], counts[2], _worth_keeping(best)
     most_information = math.log2(1 + all_bad / most)
     for block in range(len(columns)):
@@ -179,13 +177,11 @@ def _extend(
         bars = (float(floor), float(next_beam[-1, MERIT]) if len(next_beam) else math.inf, most_information)
         for at in range(BLOCK):
             held, spoilt = float(gains[at]), float(slips[at])
-            plain = _may_matter(min(held, most), spoilt, shortest, most, all_bad, bars)
-            live[at] = plain | _may_matter(
-                min(all_good - held, most), all_bad - spoilt, shortest + 1, most, all_bad, bars
-            )
+            plain = _may_matter(held, spoilt, shortest, most, all_bad, bars)
+            live[at] = plain | _may_matter(most - held, all_bad - spoilt, shortest + 1, most, all_bad, bars)
         for at in range(min(BLOCK, len(lengths) - first)):
             for negated in range(2 * live[at]):
-                gain = min(all_good - gains[at] if negated else gains[at], most)
+                gain = most - gains[at] if negated else gains[at]
                 bits, literal = parent[BITS] + lengths[first + at] + negated, 2 * (first + at) + negated
                 if gain * MERIT_SCALE <= floor * bits:
                     continue
@@ -230,7 +226,7 @@ def _search(
     counts, pool = np.empty((3, BLOCK), np.int32), (columns, lengths, origins, logs)
     beams, blocks = zeros(2 * width * _COLUMNS).reshape(2, width, _COLUMNS), 0
     for step in range(len(plan)):
-        action, deepest, cap = plan[step, 0], plan[step, 1], plan[step, 2]
+        action, deepest = plan[step, 0], plan[step, 1]
         _reset(beams[0])
         beams[0, 0, MERIT], beams[0, 0, ACTION], beams[0, 0, BITS] = 1, action, action_bits[action] + RULE_BITS
         for depth in range(max(deepest, 1)):
@@ -240,13 +236,12 @@ def _search(
                 parent = beam[slot]
                 if not parent[MERIT]:
                     break
-                goods, mended = _list(good, agree[action], wanted, columns, parent)
+                goods, most = _list(good, agree[action], wanted, columns, parent)
                 bads, spoilt = _list(bad, clash[action], open_, columns, parent)
-                most = min(mended, cap)
                 if not depth and most and _acceptable(most, spoilt):
                     _finish(best, parent, parent[BITS], most, spoilt, -1, good[:goods], columns, origins)
                 if spoilt and deepest and most * MERIT_SCALE > _worth_keeping(best) * (parent[BITS] + LEAST_LITERAL):
-                    onward, totals = next_beam[: width if depth + 1 < deepest else 0], (most, mended, spoilt)
+                    onward, totals = next_beam[: width if depth + 1 < deepest else 0], (most, spoilt)
                     blocks += _extend(parent, totals, good[:goods], bad[:bads], counts, pool, best, onward)
     return blocks
 
@@ -263,16 +258,14 @@ def _rank(ranked: Ints, keys: NDArray[np.float64], index: int) -> None:
         ranked[at] = index
 
 
-@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8, i8, i8)")
-def _plan(
-    agree: Ints, clash: Ints, bits: Ints, wanted: Ints, open_: Ints, deep: int, shallow: int, rules: int, copies: int
-) -> Ints:
-    """Rows of action, most conditions and most gain: in turn, the most precise and the widest for their length."""
-    gains, precise, wide = zeros(len(agree)), np.empty(len(agree)), np.empty(len(agree))
+@compiled("i8[:, ::1](i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8, i8)")
+def _plan(agree: Ints, clash: Ints, bits: Ints, wanted: Ints, open_: Ints, deep: int, shallow: int, rules: int) -> Ints:
+    """Rows of action and most conditions: in turn, the most precise and the widest for their length."""
+    precise, wide = np.empty(len(agree)), np.empty(len(agree))
     ranked = np.full((2, shallow), -1)
     order = np.full(rules + shallow, -1)  # Those that spoil nothing come first.
     for action in range(len(agree)):
-        gains[action] = gain = overlap(agree[action], wanted)
+        gain = overlap(agree[action], wanted)
         if gain:
             slips, wide[action] = overlap(clash[action], open_), gain / (bits[action] + 8)
             precise[action] = wide[action] * gain / (gain + slips + 1)
@@ -286,9 +279,9 @@ def _plan(
             action = -1 if order[earlier] == action else action
         if action >= 0 and found < len(order):
             order[found], found = action, found + 1
-    plan, length = np.empty((found, 3), np.int64), 0
+    plan, length = np.empty((found, 2), np.int64), 0
     for place in range(found):
-        plan[length, 0], plan[length, 2] = order[place], -(-gains[order[place]] // copies)
+        plan[length, 0] = order[place]
         plan[length, 1] = 0 if place < rules else MAX_CONDITIONS if place < rules + deep else 1
         length += order[place] >= 0
     return plan[:length]
@@ -302,7 +295,7 @@ def best_rules(
     `origins` has the training pair that each word belongs to.
     """
     best, distinct = np.zeros((effort.rules, _COLUMNS), np.int64), conditions.distinct
-    plan = _plan(*actions, wanted, open_, effort.deep, effort.shallow, effort.rules, effort.copies)
+    plan = _plan(*actions, wanted, open_, effort.deep, effort.shallow, effort.rules)
     blocks = _search(
         conditions.columns, conditions.lengths, *actions, wanted, open_, origins, plan, effort.beam, _LOGS, best
     )

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from kernel.bank.cookbook import GIVEN, IDIOMS, UNKNOWNS, cookbook, pool_name
-from kernel.dsl.terms import FIGURE, GRID, INPUT, Term, walk
+from kernel.dsl.terms import FIGURE, GRID, INPUT, Term, call, walk
 from kernel.dsl.types import COLOUR, LITERALS
-from kernel.prior.parts import inlined
+from kernel.prior.parts import USUAL_BACKGROUNDS, inlined
 
 Lines = frozenset[str]
 """Each as `cells.txt, line 14`."""
@@ -64,5 +64,7 @@ class Matcher:
             return term in (GRID, INPUT) or term.op in _CANVASES
         if pattern == FIGURE:
             return term == FIGURE or term.op == "strip"
+        if term == FIGURE and op == "strip":
+            return any(self._matches(pattern, call("strip", GRID, one), dict(filling)) for one in USUAL_BACKGROUNDS)
         alike = (op, data, len(args)) == (term.op, term.data, len(term.args))
         return alike and all(self._matches(*pair, filling) for pair in zip(args, term.args, strict=True))

@@ -26,7 +26,6 @@ class Candidate(NamedTuple):
     """Wrong cells of the training pairs."""
     missed: int = 0
     """Training pairs that have any."""
-    discount: int = 0
     length: int = 0
 
 

@@ -29,7 +29,7 @@ _COUNTED = {
 }
 _PARTS = (*dict.fromkeys(_COUNTED.values()), "conditions", "table rows", "parts")
 PROGRAM_NAMES = (
-    *("score", "log score", "support", "supporters", "length", "penalty", "discount", "inexact", "errors", "loss"),
+    *("score", "log score", "support", "supporters", "length", "penalty", "inexact", "errors", "loss"),
     *("missed", "misses all", "untaught", "unchanged", "exact support", "accident"),
     *(*_PARTS, "agreement", "all supporters", "all exact"),
 )
@@ -100,7 +100,7 @@ def _row(task: Task, source: Grid, answer: Answer, evidence: float) -> list[floa
     best, score, length = answer.best, answer.score, answer.best.length
     return [
         *(score / 20, 2 * math.log(max(score, 0) + 10), (best.score - score) / 4, math.log(len(answer.supporters))),
-        *(length / 20, math.sqrt(answer.penalty) / 2, best.discount > 0),
+        *(length / 20, math.sqrt(answer.penalty) / 2),
         *(best.errors > 0, math.log1p(best.errors), math.sqrt(min(best.loss, 1)) * 3),
         *(best.missed / len(task.train), best.missed == len(task.train)),
         *(untaught_share(task, source, answer.grid) > 0, np.array_equal(source, answer.grid)),

@@ -99,7 +99,7 @@ class Ranking:
                 worst = MAX_BITS
                 continue
             may_repeat = self._recalled and any(one.term in self._recalled for one in answer.supporters)
-            candidate = Candidate(int(score) + answer.penalty, loss, term, errors, missed, discount, length)
+            candidate = Candidate(int(score) + answer.penalty, loss, term, errors, missed, length)
             answer.add(candidate, (term, simplify(term)) if may_repeat else (term,) if earlier >= 0 else ())
             self.answers[test][len(answer.grid), answer.grid.tobytes()] = answer
             worst, improved = max(worst, candidate.score), improved or answer.best is candidate

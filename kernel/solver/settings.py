@@ -10,7 +10,9 @@ METHODS = ("full", "ge", "random")
 _REDUCTIONS = [module.name for module in pkgutil.iter_modules(reductions.__path__)]
 _FITTERS = ("enumeration", "families", "tables", "selection", "objects", "coats", "repair")
 _EVOLUTION = ("evolution", "breeding", "residual", "cell-island", "object-island", "image-island")
-PARTS = (*_REDUCTIONS, *_FITTERS, *_EVOLUTION)
+_ALWAYS_OFF = ("flips", "ties")
+"""Commands written for 0.1.0 may name these."""
+PARTS = (*_REDUCTIONS, *_FITTERS, *_EVOLUTION, *_ALWAYS_OFF)
 """The parts of the full method that can be switched off. Without breeding, evolution draws random individuals."""
 
 DEFAULT_SECONDS = 2.0

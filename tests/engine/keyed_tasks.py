@@ -68,16 +68,6 @@ def ordered_colours(dice):
     return before, after
 
 
-def translated_picture(dice):
-    """Two columns in a corner say which colour of a crowded picture becomes which."""
-    count, inks = dice.integers(3, 5), dice.permutation(INKS)
-    before, picked = np.zeros((14, 14), np.uint8), dice.integers(count, size=(7, 8))
-    before[:count, :2] = inks[: 2 * count].reshape(count, 2)
-    after, (y, x) = before.copy(), dice.integers(5, 7, 2)
-    before[y : y + 7, x : x + 8], after[y : y + 7, x : x + 8] = before[picked, 0], before[picked, 1]
-    return before, after
-
-
 def marked_board(dice):
     """Tiles go onto a board, where it has their marks."""
     board, ink, mark = dice.permutation(INKS)[:3]

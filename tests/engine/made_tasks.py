@@ -72,16 +72,6 @@ def colour_roles(dice):
     return names[x], names[y]
 
 
-def tied(dice):
-    """Each blue cell next to a red one gets a yellow cell on its far side, whichever way that is."""
-    x = speckled(dice, (0, 0, 0, 0, 1, 2), 12)
-    y = x.copy()
-    for turns in range(4):
-        seen, painted = np.rot90(x, turns), np.rot90(y, turns)
-        painted[:-2][(seen[:-2] == 0) & (seen[1:-1] == 1) & (seen[2:] == 2)] = 4
-    return x, y
-
-
 def growing(dice):
     """Below the first row, a cell is blue if just one of its two upper corners is."""
     x = np.zeros((dice.integers(9, 13), dice.integers(12, 16)), np.uint8)

@@ -23,7 +23,6 @@ from made_tasks import (
     speckled,
     table,
     through_noise,
-    tied,
     trimmed_rays,
 )
 
@@ -55,7 +54,7 @@ def test_solves(maker):
     assert is_solved(*made(maker))
 
 
-@pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection"), (tied, "ties")])
+@pytest.mark.parametrize(("maker", "part"), [(table, "tables"), (arrangement, "selection")])
 def test_a_part_can_be_switched_off(maker, part):
     task, _ = made(maker)
     settings = (Settings(evaluations=100_000, without=("objects", "evolution", *off)) for off in ((), (part,)))
@@ -63,11 +62,10 @@ def test_a_part_can_be_switched_off(maker, part):
     assert best[0].bits < best[1].bits
 
 
-@pytest.mark.parametrize(("maker", "part"), [(growing, "sweeps"), (trimmed_rays, "coats"), (framed, "context")])
-def test_a_part_gives_the_shortest_right_program(maker, part):
-    task, answer = made(maker)
-    rivals = ("enumeration", "matches", "constants", "placing", "last_crop", "blanks")
-    settings = (Settings(evaluations=200_000, without=(*rivals, *off)) for off in ((), (part,)))
+def test_coats_give_the_shortest_right_program():
+    task, answer = made(trimmed_rays)
+    rivals = ("enumeration", "evolution", "matches", "constants", "placing", "blanks")
+    settings = (Settings(evaluations=200_000, without=(*rivals, *off)) for off in ((), ("coats",)))
     best, other = (solve_task(task, each).guesses[0][0] for each in settings)
     assert np.array_equal(parse(best.program)(task.tests[0]), answer)
     assert best.bits < other.bits
@@ -166,13 +164,6 @@ def test_object_rules_that_fill_the_arena_do_not_end_the_search(monkeypatch):
 
     monkeypatch.setattr("kernel.goals.fitters.objects.ActionScorer", too_large)
     assert is_solved(*made(growing))
-
-
-def test_one_rule_is_tied_over_the_four_directions():
-    task, answer = made(tied)
-    guess = solve_task(task, Settings(evaluations=100_000, without=("objects", "evolution"))).guesses[0][0]
-    assert "turns(4)" in guess.program
-    assert np.array_equal(guess.grid, answer)
 
 
 def test_runs_with_every_part_off():

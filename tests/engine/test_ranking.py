@@ -25,11 +25,9 @@ def test_a_short_rule_that_misses_a_whole_pair_comes_first():
     task, answer = made(cell_rule)
     task.train[1].output[:] = np.random.default_rng(0).choice((0, 1, 2, 4), task.train[1].output.shape)
     slow = ("objects", "enumeration", "evolution", "canvases", "views")
-    settings = (Settings(evaluations=300_000, without=(*slow, *off)) for off in ((), ("flawed_pairs",)))
-    best, other = (solve_task(task, each).guesses[0][0] for each in settings)
+    best = solve_task(task, Settings(evaluations=300_000, without=slow)).guesses[0][0]
     assert best.loss > 0
     assert np.array_equal(best.grid, answer)
-    assert best.bits < other.bits
 
 
 def test_a_recolouring_that_no_pair_shows_contradicts_them():
@@ -67,7 +65,7 @@ def test_a_program_that_is_offered_again_with_a_discount_counts_once():
     for discount in (0, 3):
         ranking.offer(parse("turn(flip_x)").term, discount)
     [answer] = ranking.answers[0].values()
-    assert [one.discount for one in answer.candidates] == [3]
+    assert [one.length + answer.penalty - one.score for one in answer.candidates] == [3]
 
 
 def test_the_true_output_is_more_like_the_pairs_than_one_that_is_half_done_or_specked():

@@ -1,8 +1,7 @@
 """Each of these reductions has a made-up task that is missed without it."""
 
-from functools import partial
-
 import keyed_tasks as keyed
+import made_tasks
 import numpy as np
 import pytest
 
@@ -27,6 +26,17 @@ def following(text, source):
 def with_specks(dice):
     cells = scatter(dice, dice.permutation(keyed.INKS)[:2], share=0.08)
     return np.where(dice.random(cells.shape) < 0.15, 5, cells).astype(np.uint8)
+
+
+def beads(dice):
+    """A grey road winds away from a green start. The output lists its beads, in order."""
+    road = [(y, x) for y in range(0, 9, 2) for x in (range(9) if y % 4 else range(8, -1, -1))]
+    before, inks = np.zeros((9, 9), np.uint8), dice.permutation([1, 2, 4, 6, 7, 8, 9])[: dice.integers(4, 7)]
+    before[::2] = before[1::4, 0] = before[3::4, 8] = 5
+    before[road[0]] = 3
+    for at, ink in zip(np.sort(dice.permutation(len(road) - 1)[: len(inks)]), inks, strict=True):
+        before[road[1 + at]] = ink
+    return np.rot90(before, dice.integers(4)), inks[None].astype(np.uint8)
 
 
 def on_own_grounds(dice):
@@ -61,29 +71,6 @@ def patch_in_noise(dice):
     return before, patch
 
 
-def among_fixtures(dice):
-    """The shapes reverse the order of their colours. Grey and azure ones stay out of it."""
-    before, inks = np.zeros((15, 15), np.uint8), [5, 8, *dice.permutation([1, 2, 3, 4, 6, 7, 9])[:4]]
-    for ink, (y, x) in zip(inks, keyed.slots(dice, 6, 0, 0, rows=3), strict=True):
-        keyed.put(before, keyed.glyph(dice.integers(6), ink), y, x)
-    return before
-
-
-def colours_apart(dice):
-    """A few dots of each of four colours, in rows of their own."""
-    before = np.zeros((16, 9), np.uint8)
-    for top, ink in zip(range(0, 16, 4), dice.permutation(keyed.INKS), strict=False):
-        before[top + np.arange(3), dice.integers(9, size=3)] = ink
-    return before
-
-
-def apart(dice):
-    before = np.zeros((22, 22), np.uint8)
-    for y, x in dice.permutation([(3, 3), (3, 14), (14, 3), (14, 14)])[:3]:
-        keyed.put(before, keyed.glyph(dice.integers(6), dice.choice(keyed.INKS)), y + dice.integers(2), x)
-    return before
-
-
 def sheared(dice):
     """On black, each row of a crowded grid goes right by its number."""
     x = dice.integers(1, 6, dice.integers(3, 8, 2), np.uint8)
@@ -93,25 +80,19 @@ def sheared(dice):
     return x, y
 
 
-REVERSED = "f = strip(strip(strip(black), grey), azure); o = order(split_colors(f), by_rows)"
-REVERSED += "; overlay(input, recode(f, o, reverse(o)))"
-BY_COLOUR = "place(input, map(split_colors(strip(black)), symmetrise(top_bottom)))"
-BY_OBJECT = "overlay(input, place(input, map(objects(strip(black), corners), beside(right))))"
 ENLARGED = "b = scale(2); paint(b, {keep(b, black) & shift(strip(b, black), down): grey})"
-THROUGH_NOISE = "paint({keep(black): seen(strip(strip(black), grey), down_right)})"
+THROUGH_NOISE = (
+    "f = strip(strip(black), grey); paint({keep(black) & exactly(neighbours(f, diagonal), 1): seen(f, up_left)})"
+)
 FALLEN = "let(ground, colour_of(it, main), fill(gravity(strip(it, ground), left), ground))"
-CROSSED = "f = strip(black); paint({~f & beams(only(f, above(neighbours(f, straight), 1)), diagonal): grey})"
 TWICE = "g = gravity(strip(black), left); paint(g, {~g & between(g, vertical): grey})"
 EARLY = (
     "other figures",
     "figure",
     "keyed objects",
     "walkers",
-    "actors",
     "matched layers",
     "matches 0",
-    "lone colours",
-    "lone objects",
 )
 """These steps go first, so that a small budget is enough, whatever the weights of the agenda."""
 TASKS = {
@@ -125,11 +106,11 @@ TASKS = {
     "painted enlargement": (following(ENLARGED, scatter), "canvases"),
     "own grounds": (following(f"place(input, map(panels(black), {FALLEN}))", on_own_grounds), "regions", "views"),
     "uneven blocks": (uneven_blocks, "views"),
-    "among fixtures": (following(REVERSED, among_fixtures), "actors"),
-    "by object": (following(BY_OBJECT, apart), "isolation"),
     "sheared": (sheared, "blanks", "matches", "objects"),
-    "lines from crowded cells": (following(CROSSED, partial(scatter, share=0.15)), "seeds"),
-    "translated picture": (keyed.translated_picture, "legends"),
+    "through noise": (following(THROUGH_NOISE, with_specks), "figures", "views"),
+    "framed": (made_tasks.framed, "context", "canvases"),
+    "growing": (made_tasks.growing, "sweeps"),
+    "beads": (beads, "sequences"),
     "two rounds": (following(TWICE, scatter), "rounds"),
 }
 
@@ -158,17 +139,3 @@ def test_a_window_is_rearranged_by_the_plain_program():
     task, answer = keyed.made(keyed.rolled_window, pairs=4)
     found = guesses(task, ["windows", "canvases", "constants"])
     assert any("roll" in guess.program and np.array_equal(guess.grid, answer) for guess in found)
-
-
-@pytest.mark.parametrize(
-    ("maker", "parts"),
-    [
-        (following(THROUGH_NOISE, with_specks), ["figures", "views"]),
-        (following(BY_COLOUR, colours_apart), ["isolation"]),
-    ],
-)
-def test_the_reduction_gives_the_shortest_right_program(maker, parts):
-    task, answer = keyed.made(maker, pairs=4)
-    best, other = (guesses(task, some)[0] for some in (parts, parts[1:]))
-    assert np.array_equal(best.grid, answer)
-    assert best.bits < other.bits

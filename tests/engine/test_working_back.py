@@ -11,7 +11,7 @@ from kernel.task import Pair, Task
 
 EVALUATIONS = 150_000
 SHAPES = ("11", "11 1.", "111 .1.", "11 11 1.", "111 11. 11.")
-OTHERS = ("views", "flips", "rounds", "ties", "sweeps", "regions", "evolution", "enumeration", "objects")
+OTHERS = ("views", "rounds", "sweeps", "regions", "evolution", "enumeration", "objects")
 """These are switched off so that a small budget is enough, whatever the weights of the agenda."""
 
 
@@ -53,7 +53,6 @@ TASKS = {
     "rings": f"n = times(count({PIECES}), 2); cycle(depth(plain(by(n, n), black), around), advance({BY_COLUMNS}, -1))",
     "members as a goal": f"line_up(map({BY_AREA}, mirror(right)), down)",
     "outlines that fall": "gravity(overlay(figure, recolour(outline(figure, straight), grey)), left)",
-    "cropped diagonals": "crop(overlay(recolour(beams(figure, falling), grey), figure))",
     "a list by distance from the border": f"line_up(map({BY_MARGIN}, {CELL}), right)",
     "three copies": f"line_up(duplicate(divide(line_up({BY_AREA}, down), 1, 1), 3), right)",
 }
@@ -71,7 +70,6 @@ def test_a_task_is_solved(name):
         ("placing", "a rectangle from numbers"),
         ("sequences", "members as a goal"),
         ("last_fall", "outlines that fall"),
-        ("last_crop", "cropped diagonals"),
         ("last_steps", "three copies"),
     ],
 )

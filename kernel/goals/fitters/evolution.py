@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -18,7 +17,7 @@ from kernel.dsl.types import COLOUR
 from kernel.evolution.genome import below
 from kernel.fit import bitsets
 from kernel.fit.bitsets import Reading
-from kernel.fit.cell_rules import BLANK, confined
+from kernel.fit.cell_rules import BLANK
 from kernel.fit.object_set import manageable
 from kernel.goals.fitters.cells import learn_and_paint, level_features, progress
 from kernel.goals.fitters.images import sized_bank, try_images
@@ -118,7 +117,10 @@ def _immigrants(goal: Goal) -> Iterator[list[Term]]:
 def _coat(rule: Term) -> Term:
     """What a cell rule paints."""
     coat, *conditions = rule.args
-    return reduce(confined, conditions, call("wash", GRID, coat) if kind_of(coat, VARIABLES) is COLOUR else coat)
+    coat = call("wash", GRID, coat) if kind_of(coat, VARIABLES) is COLOUR else coat
+    for one in conditions:
+        coat = call("without", coat, *one.args) if one.op == "not" else call("only", coat, one)
+    return coat
 
 
 def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:

@@ -22,7 +22,7 @@ KEPT_FEATURES = 20
 def families(goal: Goal) -> Work:
     for level, pool in enumerate(FEATURES if goal.aligned else OUTPUTS):
         yield Step(f"wide {'features' if goal.aligned else 'outputs'} {level}", progress(goal))
-        with passing_bank(goal) as bank:
+        with _passing_bank(goal) as bank:
             features = _screen(goal, Candidates.of(bank.pool(pool)))
         learn_and_paint(goal, features, effort=1)
 
@@ -32,12 +32,12 @@ def field_families(goal: Goal) -> Work:
     if goal.aligned:
         yield Step("wide fields", progress(goal))
         usual = level_features(goal, 0)
-        with passing_bank(goal) as bank:
+        with _passing_bank(goal) as bank:
             offer_lists(goal, CellRules(goal.problem, goal.layout, usual + pooled(bank, [FIELDS])), effort=0)
 
 
 @contextmanager
-def passing_bank(goal: Goal) -> Iterator[Bank]:
+def _passing_bank(goal: Goal) -> Iterator[Bank]:
     """Its pools last as long as the block. In the goal's own bank, every enumeration would start from them all."""
     scope, pools = goal.problem.scope, goal.bank.pools
     with scope.arena.temporary():

@@ -34,7 +34,7 @@ def with_window(goal: Goal, bank: Bank) -> Bank:
 
 def borrowed_inks(goal: Goal) -> set[frozenset[int]]:
     """The colours of each pair's new paint; none, unless its input has them all."""
-    if {"context", "blank canvas", "flips"} & set(goal.route):
+    if {"context", "blank canvas"} & set(goal.route):
         return set()
     canvases = grids_of(goal.problem.scope, goal.problem.canvas, goal.problem.pairs)
     inks = [frozenset(new[new != old].tolist()) for old, new in zip(canvases, goal.examples.outputs, strict=True)]

@@ -18,7 +18,7 @@ _SOLID = call("strip", OUTPUT, BACKGROUND)
 
 @method()
 def last_fall(goal: Goal) -> Work:
-    if not goal.aligned or {"last fall", "flips", "lines"} & set(goal.route) or not reads_its_input(goal):
+    if not goal.aligned or {"last fall", "lines"} & set(goal.route) or not reads_its_input(goal):
         return
     for side in _resting_sides(goal):
         yield Step("last fall")

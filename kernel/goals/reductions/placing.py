@@ -25,7 +25,7 @@ _STAND_IN = np.zeros((1, 1), np.uint8)
 
 @method()
 def placing(goal: Goal) -> Work:
-    if {"placing", "new cells", "last crop", "flips"} & set(goal.route) or not reads_its_input(goal):
+    if {"placing", "new cells"} & set(goal.route) or not reads_its_input(goal):
         return
     yield Step("placing")
     problem, scope = goal.problem, goal.problem.scope

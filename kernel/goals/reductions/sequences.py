@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
 
 from kernel.bank.entries import Candidates, Entry, entry
 from kernel.dsl.terms import BACKGROUND, GRID, INPUT, IT, Term, call, let, literal
-from kernel.fit.object_set import manageable, member_counts
+from kernel.fit.object_set import ObjectSet, manageable, member_counts
 from kernel.fit.problem import Examples, Problem, backgrounds, grids_of, numbers
 from kernel.fit.sequences import Order, Reading, Source, laid_out, read
 from kernel.goals.fitters.images import sized_bank, try_images
@@ -22,18 +23,23 @@ SOURCES, TOUCHING_SOURCES = 6, 3
 MOST_PROGRAMS, MOST_POSED = 120, 3
 LIKENESS_BITS = 40
 """What it is taken to cost to make members that have nothing in common with their sources."""
+MOST_RULE_BITS = 24
 _MEMBER = call("at_origin", call("fill", IT, BACKGROUND))
 
 
 @method()
 def sequences(goal: Goal) -> Work:
-    if {"members", "flips", "round", "canvas", "context"} & set(goal.route):
+    if {"members", "round", "canvas", "context"} & set(goal.route):
         return
     if goal.aligned and not _is_reordered(goal):
         return
     yield Step("sequences", {"cells": math.log2(goal.problem.output_shapes.prod(axis=1).mean()) / 3 - 2})
     problem, bank = goal.problem, output_bank(goal, goal.problem.outputs, "LAYERS")
-    lists = [one for one in bank["SOURCE"] if member_counts(problem, one).all() and manageable(problem, one)]
+    lists = [
+        one
+        for one in (*bank["SOURCE"], *_shown(goal))
+        if member_counts(problem, one).all() and manageable(problem, one)
+    ]
     by_counts: dict[tuple[int, ...], list[Entry]] = defaultdict(list)
     for one in lists:
         by_counts[_counts(problem, one)].append(one)
@@ -62,6 +68,20 @@ def _is_reordered(goal: Goal) -> bool:
     """Whether each output has the cells of its input. Other lists on a ground of that size are reached by placing."""
     pairs = zip(goal.examples.inputs, goal.examples.outputs, strict=False)
     return all(np.array_equal(np.sort(source, None), np.sort(output, None)) for source, output in pairs)
+
+
+def _shown(goal: Goal) -> Iterator[Entry]:
+    """Lists of the objects whose colours the outputs have, where a short rule tells them from the others."""
+    problem, outputs = goal.problem, goal.examples.outputs
+    for layers in (one for one in goal.bank["SOLIDS"] if manageable(problem, one)):
+        objects = ObjectSet(problem, layers, goal.traits)
+        hues = objects.numbers([entry(objects.scope, call("colour_of", IT, literal("main")))])[0, : objects.trained]
+        shown = np.array([hue in outputs[pair] for hue, pair in zip(hues, objects.owners, strict=False)])
+        if 2 * problem.pairs <= shown.sum() < len(shown):
+            right, wrong = objects.bitset(np.array([shown, ~shown]))
+            for rule in objects.rules(right, wrong, 0)[:1]:
+                if rule.bits <= MOST_RULE_BITS and (objects.members(rule) == shown).all():
+                    yield entry(problem.scope, objects.each(IT, rule))
 
 
 def _counts(problem: Problem, layers: Entry) -> tuple[int, ...]:
