@@ -9,6 +9,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 
+from kernel.files.disguise import disguised
 from kernel.files.sources import Selection, load_tasks
 from kernel.pipeline.digest import solver_digest
 from kernel.solver.search import compile_all, solve_task
@@ -35,9 +36,12 @@ def main():
     parser.add_argument("--first", type=float, default=2, help="the seconds of the short search")
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--also-disguised", nargs="+", default=[], metavar="SOURCE", help="these enlarge the pool")
     arguments = parser.parse_args()
     kept, solver = joblib.delayed(joblib.Memory(arguments.out, verbose=0).cache(searched)), solver_digest()
-    sets = [load_tasks(source, Selection(every=arguments.every)) for source in arguments.source]
+    selection = Selection(every=arguments.every)
+    sets = [load_tasks(source, selection) for source in arguments.source]
+    sets += [disguised(load_tasks(source, selection), 0) for source in arguments.also_disguised]
     tasks = [(task, each.answers[id]) for each in sets for id, task in each.tasks.items()]
     with joblib.Parallel(-1) as run:
         first = run(kept(solver, task, Settings(seconds=arguments.first), ()) for task, _ in tasks)
