@@ -129,8 +129,8 @@ def test_a_damaged_program_is_bred_back(damage):
 
 
 def test_evolution_solves_a_task_that_no_recipe_holds():
-    """Each box gets a halo around the half of it that faces the dot."""
-    halo = "outline(half(it, toward(it, crop(keep(input, red)))), around)"
+    """The band between each box and the dot gets a halo."""
+    halo = "outline(bridge(it, crop(keep(input, red))), straight)"
     program = parse(f"overlay(input, recolour(place(input, map(objects(keep(blue), sides), {halo})), green))")
     dice, pairs = np.random.default_rng(0), []
     for _ in range(4):

@@ -62,10 +62,11 @@ def test_the_unlikeness_of_a_guess_does_not_depend_on_the_others():
 
 def test_a_program_that_is_offered_again_with_a_discount_counts_once():
     ranking = TaskSearch(made(cell_rule)[0], Settings(evaluations=10_000)).ranking
-    for discount in (0, 3):
-        ranking.offer(parse("turn(flip_x)").term, discount)
+    ranking.offer(parse("turn(flip_x)").term)
     [answer] = ranking.answers[0].values()
-    assert [one.length + answer.penalty - one.score for one in answer.candidates] == [3]
+    before = answer.best.score
+    ranking.offer(parse("turn(flip_x)").term, 3)
+    assert [one.score for one in answer.candidates] == [before - 3]
 
 
 def test_the_true_output_is_more_like_the_pairs_than_one_that_is_half_done_or_specked():
