@@ -58,8 +58,6 @@ class Search:
     spent: Callable[[], int] = int
     """The evaluations so far."""
     allowance: Allowance = field(default_factory=Allowance)
-    near_misses: dict[int, Fit] = field(default_factory=dict)
-    """By its errors, the shortest program for the task that has been offered."""
 
 
 class Learned(NamedTuple):
@@ -153,9 +151,6 @@ class Goal:
             for wrap in self.wraps:
                 term = wrap(term)
             self.search.ranking.offer(term, self.discount + discount)
-            whole = Fit(term, fit.bits + self.bits, fit.errors)
-            if fit.errors and whole.bits < self.search.near_misses.setdefault(fit.errors, whole).bits:
-                self.search.near_misses[fit.errors] = whole
 
     def learn(self, features: Iterable[Learned]) -> list[Learned]:
         """Returns those that are new."""

@@ -15,7 +15,7 @@ from kernel.goals.goal import Facts, Goal, Search
 from kernel.goals.methods import Step, Work, methods
 from kernel.solver.priority import goal_facts, priority, step_features
 
-MAX_DEPTH, MAX_GOALS = 4, 1500
+MAX_DEPTH, MAX_GOALS = 4, 800
 MAX_FILLED = 0.55
 """When this share of the arena is in use, it is emptied; goals make their values again as they need them."""
 LEAST_PROGRAM = 8

@@ -10,6 +10,8 @@ from kernel.prior.fitted import fitted
 
 PLUGIN_WEIGHT = 4.0
 """No study task has a plugin, so this is set by hand: where there is one, whole images and enumeration come early."""
+DELAY_WEIGHT = -1.18
+"""Nor has any a hint or an earlier round, so the steps that come from those name their own delay."""
 
 
 def goal_facts(goal: Goal) -> Facts:
@@ -57,9 +59,7 @@ def step_features(goal: Goal, facts: Facts, method: str, step: Step) -> Facts:
 
 
 def priority(features: Facts) -> float:
-    """No study task has a hint or an earlier round, so steps that come from those go by their own "delay" too."""
     weights = fitted("agenda")
     # The built-in sum rounds differently from Python 3.12 on, which would reorder steps that tie.
     total = math.fsum([weights.get(name, 0.0) * value for name, value in features.items()])
-    delay = features.get("with delay", 0) * ("with hint" in features or "with known" in features)
-    return float(total + PLUGIN_WEIGHT * features.get("with plugins", 0) - delay)
+    return float(total + PLUGIN_WEIGHT * features.get("with plugins", 0) + DELAY_WEIGHT * features.get("with delay", 0))

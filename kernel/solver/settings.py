@@ -8,7 +8,7 @@ from kernel.goals import reductions
 
 METHODS = ("full", "ge", "random")
 _REDUCTIONS = [module.name for module in pkgutil.iter_modules(reductions.__path__)]
-_FITTERS = ("enumeration", "families", "tables", "selection", "objects", "coats", "repair")
+_FITTERS = ("enumeration", "families", "tables", "selection", "objects", "coats")
 _EVOLUTION = ("evolution", "breeding", "residual", "cell-island", "object-island", "image-island")
 _ALWAYS_OFF = ("flips", "ties")
 """Commands written for 0.1.0 may name these."""

@@ -193,7 +193,7 @@ def test_guesses_differ_and_come_from_their_program_text():
 
 @pytest.mark.parametrize(
     ("off", "reached"),
-    [((), {"objects 1", "enumerated features"}), (("enumeration", "repair"), {"evolve changes"})],
+    [((), {"objects 1", "enumerated features"}), (("enumeration",), {"evolve changes"})],
 )
 def test_a_count_of_evaluations_repeats_exactly_through_object_rules_enumeration_and_evolution(off, reached):
     without = (*off, *(module.name for module in pkgutil.iter_modules(reductions.__path__)))

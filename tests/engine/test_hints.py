@@ -10,13 +10,10 @@ from kernel.dsl.parser import ProgramError, parse_hint
 from kernel.dsl.printer import text
 from kernel.dsl.scope import Scope
 from kernel.dsl.sites import closed_parts, sites
-from kernel.dsl.terms import colour, walk
+from kernel.dsl.terms import walk
 from kernel.dsl.types import IMAGE
 from kernel.files.tasks import parse_task
-from kernel.fit.problem import Definitions, Examples, Fit
 from kernel.fit.variants import opened
-from kernel.goals.fitters.repair import repair
-from kernel.goals.goal import Goal
 from kernel.solver.agenda import HEAD_START, SHARES
 from kernel.solver.search import TaskSearch, solve_task
 from kernel.solver.settings import Settings
@@ -154,16 +151,3 @@ def test_a_near_miss_of_an_earlier_round_is_repaired():
 def test_only_the_full_method_takes_hints():
     with pytest.raises(ValueError, match="full"):
         kernel.solve(made("input"), method="ge", hints=["input"])
-
-
-def test_the_searchs_own_near_miss_is_repaired_once():
-    task = made(TRUE)
-    search = TaskSearch(parse_task(task), Settings(evaluations=10**9))
-    goal = Goal(search.search, Examples.of(search.task), Definitions(colour(0)))
-    work = repair(goal)
-    assert next(work) is None
-    goal.offer(Fit(kernel.parse(TRUE.replace("diagonal", "around")).term, 30, 1))
-    assert next(work).name == "choose a repair"
-    steps = [step.name for step in next(work)]
-    assert next(work) is None and steps[0] == "repair constants"
-    assert search.ranking.guesses()[0][0].grid.tolist() == task["test"][0]["output"]

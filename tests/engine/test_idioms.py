@@ -69,7 +69,7 @@ def test_a_mistake_names_its_line(lines, complaint):
 )
 def test_families_reach_a_plain_step_that_has_no_line_of_its_own(program):
     task, (answer,) = lesson(program)
-    others = ("enumeration", "evolution", "repair", "objects", "last_steps", "canvases", "views", "rounds")
+    others = ("enumeration", "evolution", "objects", "last_steps", "canvases", "views", "rounds")
     others += ("sweeps", "regions", "figures", "matches", "constants", "context", "sequences", "placing")
     guesses = solve_task(task, Settings(evaluations=60_000, without=others)).guesses[0]
     assert np.array_equal(guesses[0].grid, answer) and ("swell" in guesses[0].program or "tile" in guesses[0].program)

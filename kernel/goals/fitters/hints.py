@@ -23,10 +23,10 @@ from kernel.goals.fitters.cells import learn_and_paint
 from kernel.goals.fitters.enumeration import enumerated
 from kernel.goals.fitters.images import try_images
 from kernel.goals.fitters.objects import under
-from kernel.goals.fitters.repair import Source, Variation
 from kernel.goals.goal import Goal, Learned
 from kernel.goals.methods import Step, Work, method
 from kernel.goals.reductions.canvases import filled
+from kernel.goals.repair import Source, Variation
 from kernel.prior import costs
 from kernel.prior.parts import Role
 
@@ -56,7 +56,7 @@ def earlier_programs(goal: Goal) -> Work:
 
 def _from(goal: Goal, hint: Term, source: str, discount: int) -> Work:
     """`source` names the agenda's queues, in the facts of each step and in the route of each goal."""
-    variation, building = Variation(goal, {source: 1}, discount, prefix=f"{source} "), f"from {source}"
+    variation, building = Variation(goal, source, discount), f"from {source}"
     yield variation.step("as given", AT_ONCE)
     holes = [site for site in sites(hint, VARIABLES) if site.term.op == HOLE]
     if IMAGE.accepts(kind_of(hint, VARIABLES)):

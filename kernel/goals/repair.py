@@ -1,4 +1,4 @@
-"""Repair: a program that misses some cells, with another expression at one of its sites."""
+"""Repair: a hint or an earlier program that misses some cells, with another expression at one of its sites."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,13 +16,11 @@ from kernel.dsl.scope import Scope, Typed
 from kernel.dsl.sites import Site, kind_of, replaced, sites
 from kernel.dsl.terms import VARIABLES, Term, colour
 from kernel.dsl.types import COLOUR, IMAGE, LAYERS, NUMBER, VECTOR, Type
-from kernel.fit import bitsets
 from kernel.fit.problem import Fit
 from kernel.fit.variants import Finish, TooMuchWorkError, Trials, opened
-from kernel.goals.goal import Facts, Goal
-from kernel.goals.methods import Step, Work, method
+from kernel.goals.goal import Goal
+from kernel.goals.methods import Step, Work
 from kernel.prior import costs
-from kernel.prior.costs import error_bits
 
 FIRST_PORTION, LARGEST_PORTION = 60, 1000
 """How many expressions a step tries at its site."""
@@ -35,10 +33,6 @@ RIVAL_STEPS = 8
 """So many lots are tried after the first exact variant, which may fit by accident."""
 RESTART_DELAY, MAX_RESTARTS = 0.5, 12
 """A variant that is better but not exact is repaired in turn, so much later."""
-OWN_DELAY, OWN_TURN_DELAY, OWN_REPAIRS = 1.0, 2.0, 6
-"""For the search's own near misses: the delay of the first step, what each turn adds, and how many there are."""
-NEAR_SHARE = 0.5
-"""One of those is repaired if it has at most this share of the errors of the bare input, or of all cells."""
 SETUP_WORK, MAX_WEIGHT = 1500, 24
 """What it takes to start an enumeration; and a loop whose calls cost more than so many each gets no recipes."""
 _POOLS: dict[bool, dict[Type, tuple[str, ...]]] = {
@@ -51,10 +45,9 @@ _POOLS: dict[bool, dict[Type, tuple[str, ...]]] = {
 class Variation:
     """The variants of one program that have been tried for a goal."""
 
-    def __init__(self, goal: Goal, facts: Facts, discount: int = 0, turn_delay: float = 1.0, prefix: str = "") -> None:
-        """An exact variant is offered with the `discount`. Every step has the `facts`, and the `prefix` to its name."""
-        self._prefix = prefix
-        self.goal, self.facts, self.discount, self._turn_delay = goal, facts, discount, turn_delay
+    def __init__(self, goal: Goal, source: str, discount: int) -> None:
+        """An exact variant is offered with the `discount`. The steps wait in the agenda's queue for `source`."""
+        self.goal, self._source, self.discount = goal, source, discount
         self.best: Fit | None = None
         self._started: set[Term] = set()
         self._results, self._rival_steps = set[int](), 0
@@ -68,10 +61,10 @@ class Variation:
         return self._rival_steps >= RIVAL_STEPS
 
     def afresh(self) -> "Variation":
-        return Variation(self.goal, self.facts, self.discount, self._turn_delay, self._prefix)
+        return Variation(self.goal, self._source, self.discount)
 
     def step(self, name: str, delay: float) -> Step:
-        return Step(self._prefix + name, {**self.facts, "delay": self.facts.get("delay", 0) + delay})
+        return Step(f"{self._source} {name}", {self._source: 1, "delay": delay})
 
     def consider(self, trials: Trials, errors: Ints, bits: Ints, program: Callable[[int], Term]) -> None:
         """Offer the best of some programs that are exact or better than all before, one for each result."""
@@ -158,7 +151,7 @@ class Variation:
             if not (sources := [source for source in sources if not source.ended]):
                 return
             for source in sources:
-                yield self.step("repair calls", delay + self._turn_delay * math.log2(2 + turn))
+                yield self.step("repair calls", delay + math.log2(2 + turn))
                 if self.is_done:
                     return
                 self._try_calls(program, source, min(FIRST_PORTION << min(turn, 10), LARGEST_PORTION))
@@ -192,29 +185,3 @@ class Source:
         found = self._fillings.cheapest(scope, count, charge)
         self.ended = not len(found.values)
         return found
-
-
-@method()
-def repair(goal: Goal) -> Work:
-    """Of the task's best programs that miss few cells, as they are found."""
-    if goal.route:
-        return
-    cells = bitsets.count(goal.layout.wrong) if goal.aligned else goal.problem.output_shapes.prod(axis=1).sum()
-    most, done = NEAR_SHARE * int(cells), set[Term]()
-
-    def best() -> Fit | None:
-        near = (fit for fit in goal.search.near_misses.values() if fit.errors <= most and fit.bits < goal.max_bits)
-        fit = min(near, key=lambda fit: fit.bits + error_bits(fit.errors), default=None)
-        return fit if fit and fit.term not in done else None
-
-    while len(done) < OWN_REPAIRS:
-        while not best():
-            yield None
-        rank = math.log2(1 + len(done))
-        yield Step("choose a repair", {"delay": OWN_DELAY + rank})
-        if fit := best():
-            done.add(fit.term)
-            facts = {"left": fit.errors / most, "length": fit.bits / 30 - 1, "rank": rank, "delay": OWN_DELAY + rank}
-            variation = Variation(goal, facts, turn_delay=OWN_TURN_DELAY)
-            variation.try_programs([fit.term])
-            yield variation.varied(fit.term)
