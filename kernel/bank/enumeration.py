@@ -38,12 +38,9 @@ _INSTANCES: dict[Role | None, str] = {Role.TRAIT: "1", Role.OFFSET: "vector"}
 
 @dataclass
 class Allowance:
-    """What keeps a long search's memory flat."""
+    """How many more expressions all the enumerations of a search may list. Each takes about 100 bytes."""
 
     left: int = 2_500_000
-    """How many more expressions all its enumerations may list. Each takes about 100 bytes."""
-    islands: int = 60
-    """How many more populations it may found. Each takes about 1.4 MB."""
 
 
 @cache

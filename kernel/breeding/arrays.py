@@ -63,8 +63,8 @@ class Trial(NamedTuple):
 class Room(NamedTuple):
     """What breeding works in."""
 
-    seen: Vector
-    """The digests of recent genomes."""
+    seen: Annotated[NDArray[np.int16], "i2[::1]"]
+    """Some bits of the digests of recent genomes."""
     random: Vector
     scratch: Matrix
     tally: Cube

@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel.bank.waves import BIT
 from kernel.breeding.arrays import Floats, Individuals, Room, Tables, Trial
@@ -36,7 +37,7 @@ _SETTING = (record(Tables), record(Trial), record(Room))
 
 def new_room(seed: int) -> Room:
     shapes = (SCRATCH, TALLY, MAX_CODONS + 1, (4, MAX_CODONS + 1), (4, 3, MAX_CODONS + 2))
-    return Room(np.zeros(SEEN_SLOTS, np.int64), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes))
+    return Room(np.zeros(SEEN_SLOTS, np.int16), np.array([seed]), *(np.zeros(shape, np.int64) for shape in shapes))
 
 
 @lean_helper
@@ -100,10 +101,10 @@ def _conceive(child: Ints, has_parents: bool, grammar: Tables, root: Ints, room:
 
 
 @lean_helper
-def _is_new(seen: Ints, key: int) -> bool:
-    slot = key >> 8 & (len(seen) - 1)
-    new: bool = seen[slot] != key
-    seen[slot] = key
+def _is_new(seen: NDArray[np.int16], key: int) -> bool:
+    slot, mark = key >> 8 & (len(seen) - 1), key >> 48
+    new: bool = seen[slot] != mark
+    seen[slot] = mark
     return new
 
 

@@ -53,11 +53,11 @@ class Island:
     def evolve(self, problem: Problem, immigrants: Iterable[Term], work: float, select: bool = True) -> None:
         """The `immigrants` join, as far as they map to codons; then generations pass for about so much `work`."""
         genomes, arena, population = self._codons.genomes(immigrants), problem.scope.arena, self.population
-        with arena.temporary():
-            arrays, individuals = self._arrays(problem), population.room
+        with arena.temporary(), population.awake() as individuals:
+            arrays = self._arrays(problem)
             for start in range(0, len(genomes), NEWCOMERS):
                 lot, count = genomes[start : start + NEWCOMERS], population.count
-                population.room.genomes[count : count + len(lot)] = lot
+                individuals.genomes[count : count + len(lot)] = lot
                 with arena.temporary():
                     broods.judge(individuals, count, count + len(lot), *arrays, self._room)
                 population.survive(count + len(lot))

@@ -1,5 +1,8 @@
 """Selection and survival. A population holds genomes and their credits and no value of the arena, so it can last."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from kernel.bank.waves import BIT
@@ -27,13 +30,28 @@ def _merit(credits: Floats) -> Floats:
     return PRESSURE * np.log((credits + 0.05) / (1.2 - credits))
 
 
+def _blank(rows: int, pairs: int) -> Individuals:
+    genomes, credits = np.zeros((rows, MAX_CODONS + 1), np.int64), np.zeros((rows, pairs))
+    return Individuals(genomes, credits, *np.zeros((5, rows), np.int64))
+
+
 class Population:
     def __init__(self, pairs: int, seed: int) -> None:
-        rows, self._dice, self.count = CAPACITY + NEWCOMERS, np.random.default_rng(seed), 0
-        genomes, credits = np.zeros((rows, MAX_CODONS + 1), np.int64), np.zeros((rows, pairs))
-        self.room = Individuals(genomes, credits, *np.zeros((5, rows), np.int64))
-        """The first `count` rows are alive, and there is room for `NEWCOMERS` after them."""
+        self._dice, self.count, self.room = np.random.default_rng(seed), 0, _blank(0, pairs)
+        """The first `count` rows of the room are alive."""
         self._handed_on: dict[int, int] = {}
+
+    @contextmanager
+    def awake(self) -> Iterator[Individuals]:
+        """With room for `NEWCOMERS` more. At rest it takes a fifth of the memory, so a search can keep hundreds."""
+        resting, self.room = self.room, _blank(CAPACITY + NEWCOMERS, self.room.credits.shape[1])
+        for column, rows in zip(self.room, resting, strict=True):
+            column[: self.count] = rows
+        try:
+            yield self.room
+        finally:
+            genomes, *others = self._alive
+            self.room = Individuals._make([genomes.astype(np.int16), *map(np.copy, others)])
 
     @property
     def _alive(self) -> Individuals:

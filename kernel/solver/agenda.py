@@ -2,6 +2,7 @@
 
 import gc
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, count
@@ -15,7 +16,9 @@ from kernel.goals.goal import Facts, Goal, Search
 from kernel.goals.methods import Step, Work, methods
 from kernel.solver.priority import goal_facts, priority, step_features
 
-MAX_DEPTH, MAX_GOALS = 4, 800
+MAX_DEPTH = 4
+MAX_GOALS, KEPT_GOALS = 400, 300
+"""When there are so many, those that promise least make way for new ones."""
 MAX_FILLED = 0.55
 """When this share of the arena is in use, it is emptied; goals make their values again as they need them."""
 LEAST_PROGRAM = 8
@@ -79,6 +82,8 @@ class Agenda:
                         self._run(due.job)
                         self._spent[source] += self._search.spent() - before
                         yield due
+                    if len(self.goals) >= MAX_GOALS:
+                        self._thin_out()
             for goal in self.goals:
                 goal.unload()
             gc.collect(0)  # The collector is off during a search, which may have no end.
@@ -87,6 +92,18 @@ class Agenda:
         """Drop all goals and steps. That is quicker than leaving them to the collector."""
         self.running, self.goals, self._asleep = None, {}, defaultdict(list)
         self._queues = {source: [] for source in self._queues}
+
+    def _thin_out(self) -> None:
+        """A goal promises what its waiting steps do together. The task stays."""
+        promise = {goal: 0.0 if goal.route else math.inf for goal in self.goals}
+        for delay, _, due in chain(*self._queues.values()):
+            promise[due.job.goal] += math.exp(-delay) * (due.job.goal.max_bits >= LEAST_PROGRAM)
+        for goal in sorted(promise, key=promise.__getitem__, reverse=True)[KEPT_GOALS:]:
+            goal.unload()
+            self._asleep.pop(goal, None)
+            del self.goals[goal]
+        for queue in self._queues.values():
+            queue[:] = sorted(each for each in queue if each[-1].job.goal in self.goals)
 
     def _next_source(self) -> str | None:
         waiting, total = [source for source, queue in self._queues.items() if queue], self._search.spent() + HEAD_START
@@ -120,7 +137,7 @@ class Agenda:
                 self._resume(Job(job.goal, job.method, message, cause), cause)
 
     def _pose(self, goal: Goal, cause: int) -> None:
-        if len(goal.route) > MAX_DEPTH or len(self.goals) >= MAX_GOALS or goal.max_bits < LEAST_PROGRAM:
+        if len(goal.route) > MAX_DEPTH or goal.max_bits < LEAST_PROGRAM:
             return
         key = goal.key
         self._search.charge(40)

@@ -226,3 +226,18 @@ def test_a_search_leaves_no_arena_behind(monkeypatch):
     monkeypatch.setattr("kernel.solver.search.Arena", watched)
     assert solve_task(noise(2), Settings(evaluations=500_000)).stopped == "evaluations"
     assert [arena() for arena in arenas] == [None]
+
+
+def test_goals_that_promise_least_make_way_for_new_ones(monkeypatch):
+    monkeypatch.setattr("kernel.solver.agenda.MAX_GOALS", 8)
+    monkeypatch.setattr("kernel.solver.agenda.KEPT_GOALS", 5)
+    search, worked_on = TaskSearch(noise(1), Settings(evaluations=900_000, without=("evolution",))), set()
+
+    def watch(done):
+        assert done.job.goal in search.agenda.goals
+        worked_on.add(done.job.goal)
+
+    assert search.run(watch).stopped == "evaluations"
+    assert len(worked_on) > 20
+    assert not next(iter(search.agenda.goals)).route
+    assert {each.job.goal for each in search.agenda.waiting} <= search.agenda.goals.keys()

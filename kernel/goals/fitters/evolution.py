@@ -27,8 +27,8 @@ from kernel.goals.methods import Step, Work, method
 from kernel.grid import COLOURS
 from kernel.prior import costs
 
-FIRST_VISIT, VISIT_GROWTH, LONGEST_VISIT = 16_000, 5000, 80_000
-"""The evaluations between two refits, at first and at most."""
+FIRST_VISIT, VISIT_GROWTH = 16_000, 5000
+"""The evaluations between two refits. The agenda's weights take an island's work to go with the square of its turn."""
 ELITE, LOOPS_REFITTED = 5, 3
 MAX_IMMIGRANTS = 400
 NOTABLE_RISE = 0.02
@@ -89,7 +89,6 @@ def _shared(one: Ints, other: Ints) -> float:
 def _founded(goal: Goal, wanted: Ints | None) -> tuple[Island, list[Term]]:
     """A new island, and the recipes' expressions that it starts from."""
     problem, size = goal.problem, call("size", GRID)
-    goal.search.allowance.islands -= 1
     if wanted is None:
         cases, size = making(problem), next((one.term for one in sized_bank(goal)["SIZE"]), size)
         founders = [one.term for pool in ("WHOLE_IMAGE", "SIZED_IMAGE") for one in goal.bank[pool]]
@@ -128,11 +127,9 @@ def _island(goal: Goal, wanted: Ints | None, aim: str, **facts: float) -> Work:
     for turn in count():
         facts |= {"turn": math.log2(1 + turn), "stalled": math.log2(1 + turn - risen), **progress(goal)}
         yield Step(f"evolve {aim}", dict(facts))
-        if not (island or goal.search.allowance.islands):
-            return
         island, founders = (island, []) if island else _founded(goal, wanted)
         joining = (term for term in dict.fromkeys([*founders, *next(immigrants)]) if term.args)
-        work = min(FIRST_VISIT + turn * VISIT_GROWTH, LONGEST_VISIT)
+        work = FIRST_VISIT + turn * VISIT_GROWTH
         island.evolve(goal.problem, joining, work, select="breeding" not in goal.search.without)
         _finish(goal, island.programs(island.population.elite(ELITE)), wanted)
         share, bits = island.population.best
