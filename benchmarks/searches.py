@@ -38,7 +38,8 @@ def search_all(folder: Path, tasks, settings, earlier=None) -> list[Searched]:
     compile_all()  # Once, and not in every worker.
     kept, solver = joblib.delayed(joblib.Memory(folder, verbose=0).cache(_search)), solver_digest()
     known = [each.programs for each in earlier] if earlier else [()] * len(tasks)
-    return joblib.Parallel(-1, batch_size=1)(
+    # The default backend takes a long search's memory for a leak, and starts the worker again.
+    return joblib.Parallel(-1, "multiprocessing", batch_size=1)(
         kept(solver, *task, settings, programs) for task, programs in zip(tasks, known, strict=True)
     )
 
