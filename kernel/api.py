@@ -30,7 +30,7 @@ from kernel.task import Task
 if TYPE_CHECKING:
     from kernel.report.judgement import Judgement
 
-AnyTask = Task | dict[str, Any]
+type AnyTask = Task | dict[str, Any]
 """A loaded task, or one in its JSON form."""
 
 

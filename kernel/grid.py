@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-Grid = NDArray[np.uint8]
+type Grid = NDArray[np.uint8]
 
 MAX_SIDE = 64
 COLOURS = ("black", "blue", "red", "green", "yellow", "grey", "magenta", "orange", "azure", "maroon")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, cached_property, reduce
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import cgutils
@@ -15,19 +15,17 @@ from numba.extending import intrinsic, register_jitable
 
 from kernel.cache import cache_root
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 LANES = 32
 _WORD = cgutils.ir.IntType(64)
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def helper(function: F) -> F:
+def helper[F: Callable[..., Any]](function: F) -> F:
     """Make `function` callable from compiled code. Called from Python it stays the plain function."""
     return cast(F, register_jitable(**_OPTIONS)(function))
 
 
-def lean_helper(function: F) -> F:
+def lean_helper[F: Callable[..., Any]](function: F) -> F:
     """A `helper` that neither makes an array nor returns one that it was given. What it calls must not either.
 
     numba then counts no references in it. Each count is an atomic instruction, dearer than most such functions.
@@ -89,7 +87,7 @@ def record(fields: type[tuple]) -> Any:
     return numba.types.BaseTuple.from_types(kinds, fields)
 
 
-def compiled(signature: str | tuple) -> Callable[[F], F]:
+def compiled[F: Callable[..., Any]](signature: str | tuple) -> Callable[[F], F]:
     """Turn a function into a `Kernel` with numba's `signature`, or with these types of argument."""
 
     def declare(function: F) -> F:

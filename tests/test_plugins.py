@@ -90,7 +90,7 @@ def test_a_plugin_can_be_edited_and_loaded_again(here):
     ("definition", "complaint"),
     [
         ("def mine(a: Image) -> Image return a", "line 3: expected ':'"),
-        ("def mine(a: Imag) -> Image: return a", "NameError: name 'Imag'"),
+        ("def mine(a: Imag) -> Image: return a", "name 'Imag' is not defined"),
         ("def mine(a) -> Image: return a", "parameter a needs an annotation: Image, Mask"),
         ("def mine(a: Image): return a", "its result needs an annotation"),
         ("def mine(a: np.ndarray) -> Image: return a", "ndarray is not a type of the language"),

@@ -123,8 +123,8 @@ def test_the_command_works_in_another_folder_after_an_install(reference, tmp_pat
 def test_the_lowest_versions_that_we_ask_for_install_together(tmp_path):
     asked = (ROOT / "requirements.txt").read_text() + (ROOT / "pyproject.toml").read_text().partition("[project]")[2]
     lowest = [f"{name}=={version}" for name, version in re.findall(r"([\w-]+)>=([\d.]+)", asked)]
-    assert {"numba==0.60", "matplotlib==3.8.4"} <= set(lowest)
-    wheels = ("--python-version", "3.11", "--only-binary", ":all:", "--dest", tmp_path)
+    assert {"numba==0.60", "matplotlib==3.11"} <= set(lowest)
+    wheels = ("--python-version", min(KAGGLE_IMAGES), "--only-binary", ":all:", "--dest", tmp_path)
     call(sys.executable, "-m", "pip", "download", "--quiet", *wheels, *lowest)
 
 

@@ -13,7 +13,7 @@ from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term
 from kernel.prior import costs
 
-Filling = dict[str, tuple[Entries, int]]
+type Filling = dict[str, tuple[Entries, int]]
 """For some holes, a pool and an index in it."""
 
 
@@ -55,7 +55,7 @@ class Bank:
         made = self._shortest(pool.recipes, pool.limit)
         if pool.added:
             return Entries.joined([made, self._shortest(pool.added, pool.limit)]).shortest()
-        if name not in self._cookbook.pools and self._arena.lasts(made.values.max(initial=0)):
+        if name not in self._cookbook.pools and self._arena.lasts(int(made.values.max(initial=0))):
             self._arena.constants[name] = made
         return made
 

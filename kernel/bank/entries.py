@@ -16,7 +16,7 @@ from kernel.dsl.scope import Scope
 from kernel.dsl.terms import Term
 from kernel.prior import costs
 
-Charge = Callable[[int], None]
+type Charge = Callable[[int], None]
 """Takes a count of evaluations; raises when the budget is spent."""
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kernel.dsl.piece import Ints
 from kernel.fit.bitsets import Rows
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 Vector = Annotated[Ints, "i8[::1]"]
 Matrix = Annotated[Ints, "i8[:, ::1]"]
 Cube = Annotated[Ints, "i8[:, :, ::1]"]

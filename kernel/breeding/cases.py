@@ -23,7 +23,7 @@ from kernel.fit.bitsets import Rows, unpack
 from kernel.fit.cell_layout import CellLayout
 from kernel.fit.problem import Problem, grids_of, numbers
 
-Flags = NDArray[np.bool_]
+type Flags = NDArray[np.bool_]
 
 MAX_CASES = 8
 COMMONEST = 0.6

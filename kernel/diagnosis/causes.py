@@ -45,7 +45,7 @@ class Cause(StrEnum):
     ASSEMBLY = "never put together"
 
 
-Finding = tuple[Cause, str]
+type Finding = tuple[Cause, str]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from kernel.dsl.store import (
 from kernel.grid import Grid
 from kernel.jit import compiled, lean_helper
 
-Value = int
+type Value = int
 
 DEFAULT_BYTES = 512 << 20
 

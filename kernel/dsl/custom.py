@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from enum import EnumType
 from itertools import cycle, islice
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +38,6 @@ from kernel.errors import UserError, warn
 from kernel.grid import COLOURS, MAX_SIDE, Grid
 from kernel.jit import compiled
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 Image = Annotated[Grid, IMAGE]
 Mask = Annotated[NDArray[np.bool_], MASK]
 Field = Annotated[Grid, FIELD]
@@ -59,7 +57,7 @@ class PrimitiveError(UserError):
     """A function cannot serve as a primitive."""
 
 
-def primitive(function: F) -> F:
+def primitive[F: Callable[..., Any]](function: F) -> F:
     """Add a function of one example to the language. It returns None where it has no result."""
     name = getattr(function, "__name__", "")
     if not (inspect.isfunction(function) and name.isidentifier()):

@@ -43,7 +43,7 @@ def hides(op: str, variable: Variable) -> frozenset[str]:
     return frozenset((variable.name, ANY_LOOP, PEERS) if op == "for_each" else (variable.name, ANY_LOOP))
 
 
-Rewrite = Callable[["Graph", str, tuple[Node, ...]], Node | None]
+type Rewrite = Callable[[Graph, str, tuple[Node, ...]], Node | None]
 """Something simpler that equals a call, if there is any."""
 
 

@@ -27,7 +27,7 @@ from kernel.jit import Kernel, call_address, helper
 
 MAX_ARITY = 4
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 
 
 class Codec(NamedTuple):

@@ -22,8 +22,8 @@ _CONTINUED = re.compile(r"(?:#.*)?\n(?=[ \t]*\|)")
 _HOLE_NAME = "\N{LATIN LETTER GLOTTAL STOP}"
 """What `ast` is given for the `?` of a hint: a letter that looks like one."""
 
-Typed = tuple[Term, Type]
-Names = Mapping[str, Type]
+type Typed = tuple[Term, Type]
+type Names = Mapping[str, Type]
 
 
 class ProgramError(ValueError):

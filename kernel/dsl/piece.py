@@ -17,7 +17,7 @@ CLEAR_WORD = -1
 """Eight transparent cells."""
 _ONES, _LOW_BITS = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F
 
-Ints = NDArray[np.int64]
+type Ints = NDArray[np.int64]
 
 
 class Piece(NamedTuple):

@@ -4,14 +4,12 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from kernel.dsl.lift import MAX_ARITY, Function, addresses, lift
 from kernel.dsl.piece import Ints
 from kernel.dsl.types import Type, declared
 from kernel.jit import helper
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +40,7 @@ UNDO: dict[str, Primitive] = {}
 """For each view, the primitive that takes a result, with the view's further arguments, back to the original frame."""
 
 
-def _register(function: F, required: int) -> F:
+def _register[F: Callable[..., Any]](function: F, required: int) -> F:
     signature = inspect.signature(function)
     kinds, codecs = zip(*(declared(parameter.annotation) for parameter in signature.parameters.values()), strict=True)
     result, codec = declared(signature.return_annotation)
@@ -54,22 +52,22 @@ def _register(function: F, required: int) -> F:
     return helper(function)
 
 
-def primitive(function: F) -> F:
+def primitive[F: Callable[..., Any]](function: F) -> F:
     """Add a compiled function of one example to the language. It is undefined wherever an argument is."""
     return _register(function, required=MAX_ARITY)
 
 
-def lenient_primitive(function: F) -> F:
+def lenient_primitive[F: Callable[..., Any]](function: F) -> F:
     """As `primitive`, but arguments after the first may be undefined: they arrive empty."""
     return _register(function, required=1)
 
 
-def total_primitive(function: F) -> F:
+def total_primitive[F: Callable[..., Any]](function: F) -> F:
     """As `primitive`, but any argument may be undefined."""
     return _register(function, required=0)
 
 
-def undoes(view: Callable[..., Any]) -> Callable[[F], F]:
+def undoes[F: Callable[..., Any]](view: Callable[..., Any]) -> Callable[[F], F]:
     """Add a primitive as the inverse of `view`, which `within` then accepts."""
 
     def register(function: F) -> F:

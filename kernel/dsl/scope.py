@@ -15,7 +15,7 @@ from kernel.dsl.terms import Term
 from kernel.dsl.types import COLOUR, IMAGE, LAYERS, LITERALS, NUMBER, NUMBERS, TABLE, VECTOR, Type
 from kernel.grid import MAX_SIDE, Grid
 
-Typed = tuple[Value, Type]
+type Typed = tuple[Value, Type]
 
 MAX_ROUNDS = 2 * MAX_SIDE
 """`repeat` stops after this many rounds."""
@@ -52,7 +52,7 @@ class Scope:
         assert kind.member is not None
         lengths = self.arena.spans(value, self.size)[:, 1]
         if self.limit:
-            self.limit.check_members(lengths.sum())
+            self.limit.check_members(int(lengths.sum()))
         owners = np.arange(self.size).repeat(lengths)
         names = {key: (take(words, outer, owners), outer_kind) for key, (outer, outer_kind) in self.names.items()}
         names[name] = scatter(words, value, self.size, kind is LAYERS), kind.member

@@ -10,9 +10,9 @@ from kernel.dsl.registry import PRIMITIVES
 from kernel.dsl.terms import Term, bound_in_body, name
 from kernel.dsl.types import COLOUR, IMAGE, LAYERS, LITERALS, MASK, NUMBER, NUMBERS, TABLE, VECTOR, Type
 
-Path = tuple[int, ...]
+type Path = tuple[int, ...]
 """The argument to take at each level, from the root."""
-Names = Mapping[str, Type]
+type Names = Mapping[str, Type]
 
 MAX_PART = 400
 """A part with more terms than this, once its names are written out, is passed over."""

@@ -8,7 +8,7 @@ from kernel.dsl.terms import Term, call
 MAX_SHOWN = 200
 """Characters of a step's text."""
 
-Causes = dict[str, Term | None]
+type Causes = dict[str, Term | None]
 """For each name, the step that left it undefined, if one did."""
 
 

@@ -23,7 +23,7 @@ ARGUMENT_DEPTH = 2
 
 # A population is an array of individuals, each with these rows. The last column of GENES holds the length.
 GENES, PRODUCTIONS, SUBJECTS = range(3)
-Population = NDArray[np.int64]
+type Population = NDArray[np.int64]
 CODON_BITS = 16
 
 # The columns of the production table.

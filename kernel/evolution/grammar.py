@@ -30,7 +30,7 @@ class Production(NamedTuple):
         return f"{self.primitive.name}({', '.join(parts)})"
 
 
-Grammar = dict[str, list[Production]]
+type Grammar = dict[str, list[Production]]
 
 START = "Image"
 

@@ -14,7 +14,7 @@ from kernel.evolution.genome import GENES, MAX_GENES, Population, Tables, empty_
 from kernel.evolution.operators import Errors, breed
 from kernel.evolution.settings import EvolutionSettings
 
-Fitness = Callable[[Ints, Ints], Errors]
+type Fitness = Callable[[Ints, Ints], Errors]
 """From values, and the lengths of their genomes, to errors."""
 
 PATIENCE = 20

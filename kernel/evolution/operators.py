@@ -7,7 +7,7 @@ from kernel.dsl.piece import Ints, zeros
 from kernel.evolution.genome import CODON_BITS, GENES, MAX_GENES, SUBJECTS, Population, below, express
 from kernel.jit import compiled, helper
 
-Errors = NDArray[np.float64]
+type Errors = NDArray[np.float64]
 """A row for each individual, a column for each case."""
 
 TOURNAMENT = 4

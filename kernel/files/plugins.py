@@ -4,8 +4,9 @@ import sys
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 
 from kernel.errors import UserError, warn
 from kernel.files.disk import read_text
@@ -17,7 +18,7 @@ class Plugin:
     source: str
 
 
-Plugins = tuple[Plugin, ...]
+type Plugins = tuple[Plugin, ...]
 
 
 def load_plugins(paths: Iterable[str | Path]) -> Plugins:
@@ -32,7 +33,8 @@ def install(plugin: Plugin) -> None:
     """Run a plugin's source. A mistake in it is a UserError that names the line."""
     from kernel.bank.cookbook import cookbook
 
-    module = ModuleType(f"arc-evolve plugin {Path(plugin.name).resolve()}")
+    name = f"arc-evolve plugin {Path(plugin.name).resolve()}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, plugin.name)))
     vars(module).update(__plugin__=plugin, __file__=plugin.name)
     sys.modules[module.__name__] = module
     cookbook().forget(module.__name__)

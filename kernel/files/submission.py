@@ -12,7 +12,7 @@ SUBMISSIONS = ("submission.csv", "submission.json")
 GUESSES = 3
 JSON_GUESSES = 2
 
-Submission = dict[tuple[str, int], tuple[Grid, ...]]
+type Submission = dict[tuple[str, int], tuple[Grid, ...]]
 """The guesses, best first, for each task id and index of a test input."""
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")

@@ -12,7 +12,7 @@ from kernel.task import MAX_PAIRS, MAX_TESTS, Pair, Task
 
 MAX_ID_LENGTH = 255
 
-Answers = dict[str, tuple[Grid, ...]]
+type Answers = dict[str, tuple[Grid, ...]]
 """The test outputs of each task, by its id."""
 
 

@@ -17,7 +17,7 @@ from kernel.fit.cell_states import COVERED, EXPOSED, HIDDEN, KIND, ON_GROUND, WA
 from kernel.fit.object_set import ObjectSet
 from kernel.jit import compiled, lean_helper, word_at
 
-Verdicts = NDArray[np.int16]
+type Verdicts = NDArray[np.int16]
 
 OWN, ANY = 10, 11
 """After the ten colours: the ink of an action that keeps its own colours, and the tally of all its cells."""

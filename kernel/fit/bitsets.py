@@ -12,7 +12,7 @@ from kernel.dsl.piece import CLEAR, Ints
 from kernel.dsl.store import mix
 from kernel.jit import LANES, compiled, equal_bits, lean_helper, popcount
 
-Rows = NDArray[np.uint8]
+type Rows = NDArray[np.uint8]
 """One row for each feature, one byte for each item. The width is a multiple of 64."""
 
 LEVELS = 16

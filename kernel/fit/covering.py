@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from kernel.dsl.piece import Ints
-
-R = TypeVar("R")
 
 SPARE_BITS = 10
 """Once a list is exact, others are followed as long as they could come within this of it."""
@@ -16,7 +14,7 @@ OPTIMISM, LEAST_RULE = 3, 8
 """A list is given up if it could not finish in time even with rules that do so many times as well as its last."""
 
 
-class Proposal(NamedTuple, Generic[R]):
+class Proposal[R](NamedTuple):
     rule: R
     bits: int
     gain: int
@@ -25,7 +23,7 @@ class Proposal(NamedTuple, Generic[R]):
     """The items that later rules need not, or cannot, change."""
 
 
-class Cover(NamedTuple, Generic[R]):
+class Cover[R](NamedTuple):
     """An ordered list of rules."""
 
     default: int
@@ -43,7 +41,7 @@ class Cover(NamedTuple, Generic[R]):
         return Cover(self.default, (*self.rules, rule), self.bits + bits, wanted, open_, self.errors - gain + slips)
 
 
-def covers(
+def covers[R](
     starts: list[Cover[R]], propose: Callable[[Cover[R]], Iterable[Proposal[R]]], width: int, max_bits: int
 ) -> list[Cover[R]]:
     """Grow lists from `starts` by a beam search of `width`. Returns all that were kept on the way."""

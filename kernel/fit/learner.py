@@ -24,8 +24,8 @@ LEAST_LITERAL, FURTHER_BITS = 2, 12
 MERIT_SCALE, PROMISE_SCALE = 1 << 16, 1 << 12
 """Merit is items mended per bit. These make whole numbers of it."""
 
-Logs = NDArray[np.float32]
-Counts = NDArray[np.int32]
+type Logs = NDArray[np.float32]
+type Counts = NDArray[np.int32]
 
 # The columns of a candidate. A literal is twice a condition's index, plus one if it is negated; -1 is none.
 MERIT, ACTION, BITS, GAIN, SLIPS, LITERALS = range(6)

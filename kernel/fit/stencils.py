@@ -17,7 +17,7 @@ from kernel.fit.cell_states import COVERED, EXPOSED, KIND
 from kernel.fit.object_set import ObjectSet
 from kernel.jit import compiled
 
-Evidence = NDArray[np.int8]
+type Evidence = NDArray[np.int8]
 """By object, row zone, column zone and ink."""
 
 REACH = 3

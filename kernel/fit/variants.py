@@ -26,7 +26,7 @@ CALL_WORK, MEMBERS_FOR_WORK = 3, 4
 CHUNK = 24
 """The values of so many variants are in the arena at once."""
 
-Finish = Callable[[Typed], Typed]
+type Finish = Callable[[Typed], Typed]
 """From the value at a site to that of the program."""
 
 
@@ -44,7 +44,7 @@ class Meter(WorkLimit):
         pass
 
     def check_members(self, members: int) -> None:
-        self.work += 4 * CALL_WORK + int(members) // MEMBERS_FOR_WORK
+        self.work += 4 * CALL_WORK + members // MEMBERS_FOR_WORK
         if members > MAX_MEMBERS:
             raise TooMuchWorkError
 

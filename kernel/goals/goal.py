@@ -24,9 +24,9 @@ from kernel.fit.whole_images import WholeImages
 MAX_LEARNED = 2000
 """Beyond this, a goal forgets the older half of its features."""
 
-Facts = Mapping[str, float]
+type Facts = Mapping[str, float]
 """Numbers from which the agenda judges a step. Each is of the order of 1."""
-Wrap = Callable[[Term], Term]
+type Wrap = Callable[[Term], Term]
 
 
 class Ranker(Protocol):

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import MappingProxyType
-from typing import NamedTuple, Union
+from typing import NamedTuple
 
 from kernel.goals import fitters, reductions
 from kernel.goals.goal import Facts, Goal
@@ -18,7 +18,7 @@ class Step(NamedTuple):
     facts: Facts = MappingProxyType({})
 
 
-Work = Iterator[Union[Step, Goal, "Work", None]]
+type Work = Iterator[Step | Goal | Work | None]
 """A method is a generator. It yields a `Step` before each piece of work, a `Goal` to pose it, further `Work` to run
 beside its own, and None to sleep until another step on its goal has run.
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import batched, count
 
 import numpy as np
 
@@ -133,9 +133,9 @@ class Variation:
         self._started.add(program)
         every = sites(program, VARIABLES)
         chosen = (holes or every)[:MAX_SITES]
-        for start in range(0, len(chosen), SITES_IN_A_STEP):
+        for lot in batched(chosen, SITES_IN_A_STEP):
             yield self.step("repair constants", delay)
-            for site in () if self.is_done else chosen[start : start + SITES_IN_A_STEP]:
+            for site in () if self.is_done else lot:
                 self._try_plain(program, site)
         sources = [Source(self.goal, site, every, stocked=bool(holes)) for site in chosen if has_calls(site)]
         for turn in count():

@@ -12,7 +12,7 @@ from kernel.dsl.terms import FIGURE, GRID, INPUT, Term, call, walk
 from kernel.dsl.types import COLOUR, LITERALS
 from kernel.prior.parts import USUAL_BACKGROUNDS, inlined
 
-Lines = frozenset[str]
+type Lines = frozenset[str]
 """Each as `cells.txt, line 14`."""
 
 _UNSEEN = ("PICTURE", "READING", "EXTENT", "CUE_MASK", "UNFALLEN", "LAST_STEP")
@@ -44,10 +44,10 @@ class Matcher:
 
     def lines(self, program: Term) -> Lines:
         calls = {term for term in walk(inlined(program, {INPUT.data: GRID})) if term.args}
-        return Lines().union(*map(self._making, calls))
+        return frozenset[str]().union(*map(self._making, calls))
 
     def _lines_making(self, term: Term) -> Lines:
-        return Lines(line for pattern, line in self._by_call[term.op] if self._matches(pattern, term, {}))
+        return frozenset(line for pattern, line in self._by_call[term.op] if self._matches(pattern, term, {}))
 
     def _is_in_pool(self, pool: str, term: Term) -> bool:
         if pool in GIVEN:

@@ -23,7 +23,7 @@ EITHER_WAY = ("bits", "higher", "lower")
 RULE_NAMES = ("accident", "unlisted", "little evidence", "any")
 """Few, so that what is learned from tasks without a rule costs the others no confidence."""
 
-Weights = dict[str, float]
+type Weights = dict[str, float]
 
 
 def _named(names: Sequence[str], weights: Floats) -> Weights:
@@ -69,7 +69,7 @@ def _logistic(names: Sequence[str], leaders: Floats, truths: np.ndarray, penalty
     rows = leaders[:, [LEADER_NAMES.index(name) for name in names[:-1]]]
     # Two cases that say nothing else keep the fit finite where all the others are on one side.
     rows, truths = np.vstack([rows, [rows.mean(axis=0)] * 2]), np.append(truths, [False, True])
-    model = LogisticRegression(C=1 / penalty, max_iter=1000).fit(rows, truths)
+    model = LogisticRegression(alpha=penalty, max_iter=1000).fit(rows, truths)
     return _named(names, np.append(model.coef_[0], model.intercept_))
 
 

@@ -15,10 +15,10 @@ from kernel.solver.settings import Settings
 from kernel.solver.solution import Guess, Improvement
 from kernel.task import Task
 
-Key = tuple[str, str]
+type Key = tuple[str, str]
 """What makes two units the same work: the task's fingerprint, and the settings as JSON."""
 
-Known = tuple[str, ...]
+type Known = tuple[str, ...]
 """The texts of the programs that a task's earlier rounds found."""
 
 SURE = 0.9

@@ -5,13 +5,9 @@ from contextlib import contextmanager
 from itertools import chain
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import ThreadingBackend
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class _Abandoned(Exception):
@@ -19,7 +15,7 @@ class _Abandoned(Exception):
 
 
 @contextmanager
-def dispatched(
+def dispatched[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], slots: int
 ) -> Iterator[SimpleQueue[Result | Exception]]:
     """A queue that gets each item's result as it comes, or the first exception.

@@ -21,7 +21,7 @@ SAVE_SECONDS = 1.0
 SAVE_SHARE = 0.02
 """The most of the time that goes to saving, so that its cost does not grow with the square of the tasks."""
 
-Render = Callable[[], Mapping[str, str]]
+type Render = Callable[[], Mapping[str, str]]
 """The text of the files that sum up a run as it stands, by name."""
 
 

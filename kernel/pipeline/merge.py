@@ -22,7 +22,7 @@ from kernel.pipeline.stored import Result, journal_of, read_run
 from kernel.pipeline.weighing import Question, ordered
 from kernel.solver.solution import Guess
 
-Results = Mapping[str, Result]
+type Results = Mapping[str, Result]
 
 
 class Merged(NamedTuple):

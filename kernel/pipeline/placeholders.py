@@ -11,7 +11,7 @@ from kernel.solver.solution import Guess
 STOCK_TASKS = 3
 """A grid that is given for this many tasks is a stock answer. Two may be one task under two ids."""
 
-Row = tuple[str, int]
+type Row = tuple[str, int]
 """A task's id, and the index of a test input."""
 
 

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from kernel.pipeline.attempt import Attempt
-from kernel.pipeline.dispatch import Result, dispatched
+from kernel.pipeline.dispatch import dispatched
 from kernel.pipeline.limits import Limits
 from kernel.pipeline.plan import Plan
 from kernel.pipeline.progress import Progress, compile_notice
@@ -85,12 +85,12 @@ class _Rounds:
         solver = self._run_state.solver
         return Attempt(unit.task.id, unit.key, solver, state.rounds, settings.seconds, settings.seed, outcome)
 
-    def _call(self, function: Callable[[], Result], times: int) -> list[Result]:
+    def _call[Result](self, function: Callable[[], Result], times: int) -> list[Result]:
         """Make that many calls at once."""
         with dispatched(lambda _: function(), range(times), times) as results:
             return [self._next(results) for _ in range(times)]
 
-    def _next(self, results: SimpleQueue[Result | Exception]) -> Result:
+    def _next[Result](self, results: SimpleQueue[Result | Exception]) -> Result:
         """Raises what a call raised, or _Stop."""
         while not self._limits.reached():
             if self._recorder:

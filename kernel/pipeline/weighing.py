@@ -15,7 +15,7 @@ from kernel.task import Task
 if TYPE_CHECKING:
     from kernel.dsl.arena import Arena
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 RANKED_GUESSES = 10
 """How many of its own guesses a search holds against other grids."""

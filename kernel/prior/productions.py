@@ -21,7 +21,7 @@ SMOOTHING = 2.0
 """A place's own counts are trusted less by so many counts for each symbol seen there."""
 IMPOSSIBLE, RARE_BITS = 999.0, 8.0
 
-Counts = Mapping[str, Mapping[str, float]]
+type Counts = Mapping[str, Mapping[str, float]]
 """By place, then by symbol."""
 
 _ROLE_TYPES = {Role.SEGMENTATION: LAYERS, Role.INK: COLOUR, Role.TRAIT: NUMBER, Role.OFFSET: VECTOR}

@@ -33,7 +33,7 @@ class Html(str):
     """Text that is markup already."""
 
 
-Painter = Callable[[Picture], Html]
+type Painter = Callable[[Picture], Html]
 
 
 def tag(name: str, *content: str, **attributes: object) -> Html:

@@ -20,7 +20,7 @@ from kernel.report.sentences import sentence
 MAX_DRAWN = 12
 """Of a longer list, or a loop with more members, only so many are drawn."""
 
-Seen = dict[Term, Term]
+type Seen = dict[Term, Term]
 """What stands for each of a scope's steps so far."""
 
 

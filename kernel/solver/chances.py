@@ -16,7 +16,7 @@ ORDER_NAMES = (*PROGRAM_NAMES, "likeness")
 LEADER_NAMES = (*ORDER_NAMES, "share", *TASK_NAMES, "any")
 """What tells whether the task has a rule, and whether the right answer is among those held."""
 
-Weights = Mapping[str, float]
+type Weights = Mapping[str, float]
 
 
 def weighed(rows: Floats, names: Sequence[str], weights: Weights) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kernel.grid import Grid
 from kernel.task import Pair
 
-Facts = NDArray[np.int64]
+type Facts = NDArray[np.int64]
 
 _UNKNOWN = -1
 

@@ -20,7 +20,7 @@ from kernel.solver.equations import RELATIONS, broken_counts
 from kernel.solver.patterns import KINDS, ORIGINS, novelty, patch_counts
 from kernel.task import Pair
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 MEASURES = {
     "area": "measure(it, area)",

@@ -60,6 +60,5 @@ def step_features(goal: Goal, facts: Facts, method: str, step: Step) -> Facts:
 
 def priority(features: Facts) -> float:
     weights = fitted("agenda")
-    # The built-in sum rounds differently from Python 3.12 on, which would reorder steps that tie.
     total = math.fsum([weights.get(name, 0.0) * value for name, value in features.items()])
     return float(total + PLUGIN_WEIGHT * features.get("with plugins", 0) + DELAY_WEIGHT * features.get("with delay", 0))

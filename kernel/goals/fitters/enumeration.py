@@ -23,7 +23,7 @@ KEPT_FEATURES, PLUGIN_FIELDS = 16, 60
 PROMOTED = 6
 """So many of each portion's best are built on sooner."""
 
-Start = Callable[[Goal, Role], Enumeration]
+type Start = Callable[[Goal, Role], Enumeration]
 
 
 def lots(enumeration: Enumeration, scope: Scope, turn: int, charge: Charge) -> Iterator[tuple[Candidates, Ints]]:
