@@ -8,7 +8,7 @@ from typing import Any
 
 from kernel.errors import needing_posix
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "kernel.api": "explain judge load load_plugin merge rank solve solve_many solve_set",
