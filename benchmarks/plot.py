@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 HEADING = "## Score against CPU time"
 STYLES = {"arc-evolve": ("#0b5cad", "o"), "icecuber": ("#b3541e", "s")}
-SECONDS = (0.25, 0.5, 1, 2, 4, 8)
+SECONDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 GUESSES = {"3 guesses": "-", "2 guesses": "--", "1 guess": ":"}
 
 
@@ -27,7 +27,7 @@ def main():
         for guesses, line in GUESSES.items():
             points = rows["mean CPU, s"].astype(float), rows[guesses].astype(int)
             axes.plot(*points, line, color=colour, marker=marker, label=f"{solver}, {guesses}")
-    axes.set(xscale="log", ylim=(0, 320), xlabel="mean CPU seconds a task", ylabel="test outputs right, of 419")
+    axes.set(xscale="log", ylim=(0, 360), xlabel="mean CPU seconds a task", ylabel="test outputs right, of 419")
     axes.set_title("ARC-AGI-1 evaluation set")
     axes.set_xticks(SECONDS, map(str, SECONDS))
     axes.minorticks_off()
